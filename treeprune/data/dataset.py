@@ -1,0 +1,41 @@
+"""Rows as numbers, ready for the kernels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treeprune.arrays import Floats, Ints
+from treeprune.data.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Labelled rows under a schema. The arrays may be views of a user's frame: never write."""
+
+    schema: Schema
+    # Columns by rows, in any memory order. A gap is NaN, and every other value is finite.
+    values: Floats
+    # Numbers, or class indices. A class that the schema lacks has the index `n_classes`.
+    targets: Floats
+    # The weight column, before class weights.
+    row_weights: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    @cached_property
+    def labels(self) -> Ints:
+        return self.targets.astype(np.int32)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """What each row counts for, in growth, pruning and scores alike."""
+        weights = np.ones(len(self)) if self.row_weights is None else self.row_weights
+        if by_class := self.schema.target.class_weights:
+            return weights * np.array([*by_class, 1.0])[self.labels]
+        return weights
+
+    def take(self, rows: Ints) -> "Dataset":
+        weights = None if self.row_weights is None else self.row_weights[rows]
+        return Dataset(self.schema, self.values.take(rows, axis=1), self.targets[rows], weights)

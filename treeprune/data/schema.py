@@ -1,0 +1,61 @@
+"""What a tree knows about its columns. It travels in the tree file."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+# A column with more levels than this can fit noise, and is guarded against.
+MANY_LEVELS = 32
+# The code of a category that the schema does not list.
+UNSEEN = -1
+
+
+class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A feature. Dates are held as seconds since 1970, and categories as indices of `levels`."""
+
+    name: str
+    kind: Literal["number", "date", "category"]
+    levels: tuple[str, ...] = ()
+    # Rare categories, which share the code after the last level.
+    pooled: tuple[str, ...] = ()
+    # The value or code that stands in for a gap, under `--missing impute`.
+    fill: float | None = None
+    # The only threshold allowed, in a column that was made two-valued.
+    cut: float | None = None
+
+    @property
+    def n_codes(self) -> int:
+        return len(self.levels) + bool(self.pooled)
+
+    def codes(self) -> dict[str, int]:
+        """The code of every category that training saw."""
+        listed = {level: code for code, level in enumerate(self.levels)}
+        return listed | dict.fromkeys(self.pooled, len(self.levels))
+
+
+class Target(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What is predicted, and how much each row and each mistake counts."""
+
+    name: str
+    # In tie-breaking order. Empty in regression.
+    classes: tuple[str, ...] = ()
+    # The name of the column of row weights.
+    weight: str | None = None
+    class_weights: tuple[float, ...] = ()
+    # By actual class, then predicted class.
+    costs: tuple[tuple[float, ...], ...] = ()
+
+
+class Schema(Struct, frozen=True, forbid_unknown_fields=True):
+    """The target, and the features in tie-breaking order."""
+
+    target: Target
+    columns: tuple[Column, ...]
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.target.classes)
+
+    @property
+    def task(self) -> Literal["classification", "regression"]:
+        return "classification" if self.target.classes else "regression"

@@ -1,0 +1,63 @@
+"""One pool of threads for the kernels, which release the GIL."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Waking a thread costs as much as visiting this many cells.
+_LEAST_CELLS = 40_000
+# Short tasks keep their data in the cache, and let Ctrl-C through.
+_MOST_CELLS = 1_000_000
+
+_jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+
+
+@cache
+def usable_cores() -> int:
+    """The cores that this process may run on, within its container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    try:
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):  # no control group, or "max"
+        return cores or 1
+    return min(cores or 1, -(-quota // period))
+
+
+@contextmanager
+def limited_to(jobs: int | None) -> Iterator[None]:
+    token = _jobs.set(jobs or _jobs.get())
+    try:
+        yield
+    finally:
+        _jobs.reset(token)
+
+
+def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`work` for every item, in order. It must not call `each` itself."""
+    jobs = _jobs.get() or usable_cores()
+    if jobs == 1 or len(items) < 2:
+        return [work(item) for item in items]
+    return list(_pool(jobs, os.getpid()).map(work, items))
+
+
+def in_blocks(work: Callable[[int, int], Result], count: int, cells: int) -> list[Result]:
+    """`work(start, stop)` over blocks of range(count), which together visit `cells` cells."""
+    jobs = min(_jobs.get() or usable_cores(), max(cells // _LEAST_CELLS, 1))
+    blocks = max(min(jobs * -(-cells // (_MOST_CELLS * jobs)), count), 1)
+    bounds = [count * block // blocks for block in range(blocks + 1)]
+    return each(lambda block: work(*block), list(pairwise(bounds)))
+
+
+@cache
+def _pool(jobs: int, process: int) -> ThreadPoolExecutor:
+    # Keyed by process, since a forked child inherits the pool without its threads.
+    return ThreadPoolExecutor(jobs)
