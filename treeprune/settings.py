@@ -72,6 +72,12 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
         "Reading", "The text encoding. Default: detected.")] = None
     separator: Annotated[str | None, about(
         "Reading", "The field separator. Default: comma, semicolon or tab, as found.")] = None
+    sheet: Annotated[str | None, about(
+        "Reading", "The sheet to read in a workbook. Default: the first with data.")] = None
+    header_line: Annotated[Count | None, about(
+        "Reading", "The line that names the columns. Default: the first below any title.")] = None
+    all_rows: Annotated[bool, about(
+        "Reading", "Keep rows that look like units, totals or a repeated header.")] = False
     decimal: Annotated[Literal["point", "comma"] | None, about(
         "Reading", "The decimal mark, where numbers such as 1,234 leave it open.")] = None
     date_order: Annotated[Literal["dmy", "mdy"] | None, about(

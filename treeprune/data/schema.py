@@ -9,6 +9,9 @@ MANY_LEVELS = 32
 # The code of a category that the schema does not list.
 UNSEEN = -1
 
+# A decimal mark, or the order of a date's parts.
+Notation = Literal["point", "comma", "dmy", "mdy"]
+
 
 class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A feature. Dates are held as seconds since 1970, and categories as indices of `levels`."""
@@ -22,6 +25,11 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     fill: float | None = None
     # The only threshold allowed, in a column that was made two-valued.
     cut: float | None = None
+    # How training wrote its values, to settle a later file that leaves it open.
+    notation: Notation | None = None
+    percent: bool = False
+    # Whether stray text is a gap, as under `--numeric`.
+    lenient: bool = False
 
     @property
     def n_codes(self) -> int:
@@ -44,6 +52,7 @@ class Target(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     class_weights: tuple[float, ...] = ()
     # By actual class, then predicted class.
     costs: tuple[tuple[float, ...], ...] = ()
+    notation: Notation | None = None
 
 
 class Schema(Struct, frozen=True, forbid_unknown_fields=True):

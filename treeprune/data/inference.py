@@ -1,0 +1,164 @@
+"""A training table as a dataset: which columns are features, and of what kind."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+
+from treeprune.arrays import Floats
+from treeprune.data import kinds
+from treeprune.data.cells import Cells
+from treeprune.data.dataset import Dataset
+from treeprune.data.levels import Codebook, find_levels
+from treeprune.data.matrix import stacked
+from treeprune.data.names import folded
+from treeprune.data.schema import Column, Notation, Schema
+from treeprune.data.table import UNNAMED, Table
+from treeprune.data.targets import count_variants, infer_target, labelled_rows, row_weights
+from treeprune.data.values import Parsed, parsed_values, stray_error, typed_kind, typed_values
+from treeprune.errors import InputError, listing, notices
+from treeprune.limits import MAX_LEVELS
+from treeprune.settings import Settings
+
+_IDENTIFIER = "Left out as identifiers: {}. Name them in --features to keep them."
+_EMPTY = "Left out as empty: {}."
+
+
+def infer_dataset(table: Table, settings: Settings) -> Dataset:
+    """All rows that have a target, under a schema with nothing yet pooled, filled or cut."""
+    if settings.target is None:
+        columns = listing(table.frame.columns, 16)
+        raise InputError(f"Name the column to predict with --target. {table.name} has: {columns}.")
+    name = table.find(settings.target)
+    settings = _with_exact_names(table, settings)
+    target, targets = infer_target(table, name, settings, as_text=name in settings.categorical)
+    table, targets = labelled_rows(table, targets)
+    weights = None
+    if settings.weight is not None:
+        weights = row_weights(table, settings.weight, settings)
+        target = replace(target, weight=settings.weight)
+        notices.info(f"Rows are weighted by {settings.weight}.")
+
+    reader = _FeatureReader(table, settings)
+    features = []
+    left_out = defaultdict(list)
+    for candidate in _candidates(table, name, settings):
+        if isinstance(feature := reader.read(candidate), str):
+            left_out[feature].append(candidate)
+        else:
+            features.append(feature)
+    for reason, names in left_out.items():
+        notices.info(reason.format(listing(names)))
+    table.report()
+
+    schema = Schema(target, tuple(column for column, _ in features))
+    dataset = Dataset(schema, stacked([v for _, v in features], len(table)), targets, weights)
+    if target.class_weights and not dataset.weights.any():
+        raise InputError("--class-weight leaves every row with a weight of zero.")
+    return dataset
+
+
+def _with_exact_names(table: Table, settings: Settings) -> Settings:
+    """The settings, with columns named as the table spells them."""
+    lists = {
+        setting: tuple(dict.fromkeys(map(table.find, getattr(settings, setting))))
+        for setting in ("features", "drop", "categorical", "numeric")
+    }
+    weight = None if settings.weight is None else table.find(settings.weight)
+    return replace(settings, weight=weight, **lists)
+
+
+def _candidates(table: Table, target: str, settings: Settings) -> list[str]:
+    if target in (*settings.features, settings.weight):
+        raise InputError(f"{target!r} is the target, so it cannot be a feature or the weight too.")
+    if settings.features:
+        names = list(settings.features)
+    else:
+        names = [name for name in table.frame.columns if name not in (target, settings.weight)]
+        names.sort(key=lambda name: (folded(name), name))
+    dropped = set(settings.drop)
+    return [name for name in names if name not in dropped]
+
+
+@dataclass(frozen=True)
+class _FeatureReader:
+    table: Table
+    settings: Settings
+
+    def read(self, name: str) -> tuple[Column, Floats] | str:
+        """The column and its values, or the notice of why it is left out."""
+        if name == f"{UNNAMED}0" and name not in self._kept:
+            return _IDENTIFIER
+        kind = typed_kind(self.table.frame[name])
+        if kind and name not in self.settings.categorical:
+            return self._unless_useless(Column(name, kind), typed_values(self.table, name))
+        cells = Cells.of(self.table.frame[name])
+        if name in self.settings.numeric or not cells.texts:
+            return self._ordered(name, kinds.ordered_reading(cells) or Parsed.of(cells, "number"))
+        if name not in self.settings.categorical and (parsed := kinds.ordered_reading(cells)):
+            return self._ordered(name, parsed)
+        if name not in self._kept and kinds.is_identifying_text(name, cells):
+            return _IDENTIFIER
+        return self._categories(name, cells)
+
+    @cached_property
+    def _kept(self) -> set[str]:
+        """Whoever names a column, or gives its kind, wants it."""
+        return {*self.settings.features, *self.settings.categorical, *self.settings.numeric}
+
+    def _ordered(self, name: str, parsed: Parsed) -> tuple[Column, Floats] | str:
+        lenient = name in self.settings.numeric
+        if parsed.strays.any() and not lenient:
+            if name not in self._kept and self._is_mixed_identifier(name, parsed.cells):
+                return _IDENTIFIER
+            advice = (
+                f"Correct it, or give --numeric {name} to read such text as gaps, "
+                f"or --categorical {name}."
+            )
+            raise stray_error(self.table, name, parsed, advice)
+        usual = self._usual_date_order(parsed) if parsed.kind == "date" else None
+        values, notation = parsed_values(self.table, name, parsed, self.settings, usual)
+        percent = bool(parsed.percents.any())
+        column = Column(name, parsed.kind, notation=notation, percent=percent, lenient=lenient)
+        return self._unless_useless(column, values)
+
+    @staticmethod
+    def _is_mixed_identifier(name: str, cells: Cells) -> bool:
+        return kinds.has_identifier_name(name) and kinds.is_identifying_text(name, cells)
+
+    def _usual_date_order(self, parsed: Parsed) -> Notation | None:
+        return None if parsed.shown() or not parsed.ambiguous.any() else self._file_date_order
+
+    @cached_property
+    def _file_date_order(self) -> Notation | None:
+        """The order that the table's other dates show, if they agree."""
+        texts = (column for _, column in self.table.frame.items() if not typed_kind(column))
+        readings = (kinds.ordered_reading(Cells.of(column)) for column in texts)
+        shown = {order for r in readings if r and r.kind == "date" for order in r.shown()}
+        return shown.pop() if len(shown) == 1 else None
+
+    def _unless_useless(self, column: Column, values: Floats) -> tuple[Column, Floats] | str:
+        if column.name in self.settings.features:
+            return column, values
+        if np.isnan(values[0]) and np.isnan(values).all():
+            return _EMPTY
+        is_suspect = column.kind == "number" and kinds.has_identifier_name(column.name)
+        if (
+            is_suspect
+            and column.name not in self._kept
+            and kinds.are_distinct_whole_numbers(values)
+        ):
+            return _IDENTIFIER
+        return column, values
+
+    def _categories(self, name: str, cells: Cells) -> tuple[Column, Floats]:
+        if len(cells.texts) > MAX_LEVELS:
+            raise InputError(
+                f"Column {name!r} has over the limit of {MAX_LEVELS:,} levels. Give --drop {name}."
+            )
+        levels, variants = find_levels(cells, exact=name in self.settings.categorical)
+        count_variants(self.table, name, cells, variants)
+        column = Column(name, "category", tuple(levels))
+        return column, cells.spread(Codebook(column.codes()).codes_of(cells))

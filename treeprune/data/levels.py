@@ -1,0 +1,104 @@
+"""Which texts are the same category, and the order of categories."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from treeprune.arrays import Floats
+from treeprune.data.cells import Cells
+from treeprune.data.numbers import number_text
+from treeprune.data.schema import UNSEEN
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_WHOLE_WITH_POINT = re.compile(r"-?\d+\.0+")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
+_TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
+_WORD = re.compile(r"[^\W\d_]{3}|^no\b|^ok\b|^ja\b", re.IGNORECASE)
+
+
+def canonical(text: str) -> str:
+    """Texts with the same canonical form are always one category."""
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(_INVISIBLE).split())
+    if _WHOLE_WITH_POINT.fullmatch(text):
+        return text.partition(".")[0]
+    return text.lower() if text.lower() in ("true", "false") else text
+
+
+def _as_word(text: str) -> str:
+    """Male, MALE and male. are one word, but codes such as AA, Aa and aa or AaBb are not words."""
+    text = canonical(text).translate(_TYPOGRAPHY)
+    is_word = _WORD.search(text) and (text.isupper() or text.istitle() or text[1:].islower())
+    return text.casefold().removesuffix(".") if is_word else text
+
+
+def _as_number(text: str) -> str:
+    return number_text(float(text)) if _NUMBER.fullmatch(text) else text
+
+
+def find_levels(cells: Cells, exact: bool) -> tuple[list[str], dict[str, str]]:
+    """Sorted categories in their commonest spellings, and what each variant word was read as.
+
+    With `exact`, words that differ in letter case or punctuation stay apart.
+    """
+    rows: Counter[str] = Counter()
+    for text, count in zip(cells.texts, cells.counts.tolist(), strict=True):
+        rows[text] += count
+    key = canonical if exact else _as_word
+    levels: dict[str, str] = {}
+    variants = {}
+    for text in sorted(rows, key=lambda text: (-rows[text], len(text), text)):
+        level = levels.setdefault(key(text), text)
+        if level != text and canonical(level) != canonical(text):
+            variants[text] = level
+    return in_order(levels.values()), variants
+
+
+def in_order(levels: Iterable[str]) -> list[str]:
+    """By value if all are numbers, or else by code point."""
+    ordered = sorted(levels)
+    return sorted(ordered, key=float) if all(map(_NUMBER.fullmatch, ordered)) else ordered
+
+
+class Codebook:
+    """The code of a text: that of the level spelled the same, or else of the only one like it."""
+
+    def __init__(self, codes: Mapping[str, int]) -> None:
+        self._exact = codes
+
+    def code(self, text: str, was_number: bool = False) -> int:
+        if text in self._exact:
+            return self._exact[text]
+        code = self._canonical.get(canonical(text), UNSEEN)
+        if code == UNSEEN:
+            code = self._words.get(_as_word(text), UNSEEN)
+        # 2.50 is 2.5, but 01 is 1 only if a frame has already made it so.
+        if code == UNSEEN and (was_number or "." in text):
+            code = self._numbers.get(_as_number(text), UNSEEN)
+        return code
+
+    def codes_of(self, cells: Cells) -> Floats:
+        """A code for each distinct text."""
+        return np.array([self.code(text, cells.from_numbers) for text in cells.texts], np.float64)
+
+    @cached_property
+    def _canonical(self) -> dict[str, int]:
+        return self._keyed_by(canonical)
+
+    @cached_property
+    def _words(self) -> dict[str, int]:
+        return self._keyed_by(_as_word)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return self._keyed_by(_as_number)
+
+    def _keyed_by(self, key: Callable[[str], str]) -> dict[str, int]:
+        codes: dict[str, int] = {}
+        for level, code in self._exact.items():
+            if codes.setdefault(key(level), code) != code:
+                codes[key(level)] = UNSEEN
+        return codes

@@ -1,0 +1,26 @@
+"""Column names, matched in spite of case, spacing and Unicode form."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+_FILLER = re.compile(r"[\s_\u200b\ufeff]")
+
+
+def folded(name: str) -> str:
+    return _FILLER.sub("", unicodedata.normalize("NFKC", name).casefold())
+
+
+class NameIndex:
+    """Finds the names that someone may have meant."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._by_folded: dict[str, list[str]] = defaultdict(list)
+        for name in names:
+            self._by_folded[folded(name)].append(name)
+
+    def matches(self, name: str) -> list[str]:
+        """The name itself if it is there, or else all that differ from it only in form."""
+        alike = self._by_folded.get(folded(name), [])
+        return [name] if name in alike else alike

@@ -1,0 +1,83 @@
+"""Numbers as people write them: 1.234,5 and $1,200 and 12% and (300)."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from treeprune.data.schema import Notation
+
+# What stands for a gap among numbers or dates. Among categories, these are categories.
+GAP_WORDS = frozenset(
+    spelling
+    for word in (
+        "na", "n/a", "n.a.", "nan", "NaN", "NaT", "<na>", "null", "none", "nil", "missing", "\\n",
+        "?", ".", "..", "-", "--", "–", "—", "inf", "-inf", "+inf", "infinity", "-infinity",
+        "∞", "-∞", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
+    )
+    for spelling in (word, word.upper(), word.title())
+)  # fmt: skip
+
+LEADING_ZERO = re.compile(r"0\d+")
+
+_CURRENCY = r"(?:US|[ACR]|HK|NT)?\$|[€£¥₹₩₽₺₪฿元円]|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|kr\.?|zł|Kč"
+_WRITTEN = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<inner_sign>[-+]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.])?)(?:[eE](?P<exponent>[-+]?\d{1,4}))?"
+    rf" ?(?:(?P<percent>%)|(?P<after>{_CURRENCY}))?(?P<last_sign>-?)",
+    re.ASCII,
+)
+_LOOKALIKES = str.maketrans("−–’", "--'")
+
+
+def _digits_pattern(mark: str, grouping: str) -> re.Pattern[str]:
+    thousands = rf"[1-9]\d{{0,2}}(?:[{grouping}' ]\d{{3}})+"
+    lakhs = rf"[1-9]\d?(?:[{grouping}]\d\d)+[{grouping}]\d{{3}}"
+    return re.compile(rf"(?P<whole>\d*|{thousands}|{lakhs})(?:[{mark}](?P<fraction>\d*))?")
+
+
+_DIGITS = (_digits_pattern(".", ","), _digits_pattern(",", "."))
+
+
+class Number(NamedTuple):
+    """A text's value under each decimal mark, or None where that mark does not fit."""
+
+    point: float | None
+    comma: float | None
+    percent: bool
+    currency: str | None
+
+
+def parse_number(text: str) -> Number | None:
+    text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES).strip()
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = "-" + text[1:-1]
+    if not (parts := _WRITTEN.fullmatch(text)):
+        return None
+    sign = parts["sign"] + parts["inner_sign"] + parts["last_sign"]
+    exponent = int(parts["exponent"] or 0) - (2 if parts["percent"] else 0)
+
+    def value(pattern: re.Pattern[str]) -> float | None:
+        if len(sign) > 1 or not (digits := pattern.fullmatch(parts["digits"])):
+            return None
+        whole = "".join(filter(str.isdigit, digits["whole"]))
+        return float(f"{sign}{whole}.{digits['fraction'] or 0}e{exponent}")
+
+    point, comma = map(value, _DIGITS)
+    if point is None and comma is None:
+        return None
+    return Number(point, comma, bool(parts["percent"]), parts["before"] or parts["after"])
+
+
+def marks_shown(numbers: Iterable[Number | None]) -> set[Notation]:
+    """The decimal marks of those numbers that can be read in only one way."""
+    return {
+        "point" if number.comma is None else "comma"
+        for number in numbers
+        if number and None in (number.point, number.comma)
+    }
+
+
+def number_text(number: float) -> str:
+    """The shortest text that reads back as the number: 1, not 1.0."""
+    return repr(float(number) + 0.0).removesuffix(".0")

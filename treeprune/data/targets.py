@@ -1,0 +1,245 @@
+"""The target and the weights: the task, the classes, and what rows and mistakes count for."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+from msgspec.structs import replace
+
+from treeprune.arrays import Floats
+from treeprune.data.cells import Cells, holds_numbers
+from treeprune.data.kinds import ordered_reading
+from treeprune.data.levels import Codebook, find_levels
+from treeprune.data.numbers import GAP_WORDS, LEADING_ZERO, number_text, parse_number
+from treeprune.data.schema import UNSEEN, Notation, Target
+from treeprune.data.table import Table
+from treeprune.data.values import Parsed, parsed_values, stray_error, typed_kind, typed_values
+from treeprune.errors import InputError, counted, notices, suggestion
+from treeprune.limits import MAX_CLASSES, MAX_MAGNITUDE
+from treeprune.settings import Settings
+
+_ONLY_CLASSIFY = ("c45", "id3", "oblivious")
+# Whole numbers are classes if they take at most this many values.
+_FEW_VALUES = 10
+
+
+def infer_target(
+    table: Table, name: str, settings: Settings, as_text: bool
+) -> tuple[Target, Floats]:
+    """The target, and a number or class index for each row: NaN where there is none."""
+    if settings.task == "regression":
+        _check_regression_settings(settings)
+        numbers, notation = _numbers(table, name, settings)
+        return Target(name, notation=notation), _within_range(table, name, numbers)
+    column = table.frame[name]
+    if not as_text and _is_numeric(column, settings):
+        numbers, notation = _numbers(table, name, settings)
+        if np.isnan(numbers).all():
+            return Target(name), numbers
+        if not _are_classes(name, numbers, settings):
+            notices.info(f"Task: regression, as {name} is numeric. --task overrides this.")
+            return Target(name, notation=notation), _within_range(table, name, numbers)
+        cells = _class_cells(table, name, numbers)
+    else:
+        cells, notation = Cells.of(column), None
+    if not cells.texts:
+        return Target(name), cells.spread(np.empty(0))
+    classes = _classes(table, name, cells, settings, exact=as_text)
+    if settings.task is None:
+        found = counted(len(classes), "class", "classes")
+        notices.info(f"Task: classification, as {name} has {found}. --task overrides this.")
+    target = _with_stakes(Target(name, classes, notation=notation), settings)
+    return target, cells.spread(_codebook(classes).codes_of(cells))
+
+
+def encode_target(table: Table, name: str, target: Target, settings: Settings) -> Floats:
+    """A later table's targets: NaN where there is none, and `n_classes` for a new class."""
+    if not target.classes:
+        return _within_range(table, name, _numbers(table, name, settings, target.notation)[0])
+    cells = Cells.of(table.frame[name])
+    codebook = _codebook(target.classes)
+    codes = codebook.codes_of(cells)
+    if (codes == UNSEEN).any() and all(map(parse_number, target.classes)):
+        for index in np.flatnonzero(codes == UNSEEN):
+            codes[index] = _numeric_class(cells.texts[index], codebook, target.notation)
+    new = codes == UNSEEN
+    count = int(cells.counts[new].sum())
+    table.tally.add("classes that training never saw", name, count, cells.among(new))
+    return cells.spread(np.where(new, len(target.classes), codes))
+
+
+def labelled_rows(table: Table, targets: Floats) -> tuple[Table, Floats]:
+    """Only the rows that have a target."""
+    if not len(table):
+        raise InputError(f"{table.name} has column names but no rows.")
+    labelled = ~np.isnan(targets)
+    if not labelled.any():
+        raise InputError(f"No row of {table.name} has a value in the target column.")
+    if left_out := len(table) - int(labelled.sum()):
+        notices.warning(f"{table.name}: left out {counted(left_out, 'row')} without a target.")
+    return table.where(labelled), targets[labelled]
+
+
+def row_weights(table: Table, name: str, settings: Settings) -> Floats:
+    weights, _ = _numbers(table, name, settings)
+    if not (usable := (weights >= 0) & (weights <= MAX_MAGNITUDE)).all():
+        row = int(np.argmin(usable))
+        found = "missing" if np.isnan(weights[row]) else number_text(weights[row])
+        raise InputError(
+            f"{table.place(row)}: the weight in column {name!r} is {found}. Weights must not be "
+            f"negative, missing or above {MAX_MAGNITUDE:g}; use 0 for a row that should not count."
+        )
+    if not weights.any():
+        raise InputError(f"{table.name}: every weight in column {name!r} is zero.")
+    return weights
+
+
+def _numbers(
+    table: Table, name: str, settings: Settings, trained: Notation | None = None
+) -> tuple[Floats, Notation | None]:
+    if typed_kind(table.frame[name]) == "number":
+        return typed_values(table, name).astype(np.float64, copy=False), None
+    parsed = Parsed.of(Cells.of(table.frame[name]), "number")
+    if parsed.strays.any() and not any(name in table.names.matches(n) for n in settings.numeric):
+        advice = (
+            f"Correct it, or give --numeric {name} to read such text as gaps, "
+            f"or --categorical {name} if these are classes."
+        )
+        raise stray_error(table, name, parsed, advice)
+    return parsed_values(table, name, parsed, settings, trained)
+
+
+def _is_numeric(column: pd.Series, settings: Settings) -> bool:
+    if holds_numbers(column) or typed_kind(column) == "number" or column.name in settings.numeric:
+        return True
+    parsed = ordered_reading(cells := Cells.of(column))
+    if parsed is None or parsed.kind == "date":
+        return False
+    if parsed.strays.any():
+        return not _asks_for_classes(settings)
+    # Classes such as 01 or 10% would lose their spelling as numbers.
+    is_spelled = any(map(LEADING_ZERO.fullmatch, cells.texts))
+    is_dressed = bool(parsed.percents.any() or parsed.amounts.any())
+    return not (
+        (is_spelled and len(cells.texts) <= _FEW_VALUES)
+        or ((is_spelled or is_dressed) and _asks_for_classes(settings))
+    )
+
+
+def _asks_for_classes(settings: Settings) -> bool:
+    given = settings.classes or settings.class_weight or settings.costs
+    return settings.task == "classification" or bool(given)
+
+
+def _are_classes(name: str, numbers: Floats, settings: Settings) -> bool:
+    if _asks_for_classes(settings):
+        return True
+    distinct = pd.unique(numbers[~np.isnan(numbers)])
+    are_whole = bool((distinct == np.floor(distinct)).all())
+    if settings.algorithm not in _ONLY_CLASSIFY:
+        return are_whole and len(distinct) <= _FEW_VALUES
+    if not are_whole:
+        raise InputError(
+            f"{settings.algorithm} only classifies, and {name!r} holds fractional numbers. Use "
+            "--algorithm cart for regression, or --task classification if they are classes."
+        )
+    return True
+
+
+def _check_regression_settings(settings: Settings) -> None:
+    if settings.algorithm in _ONLY_CLASSIFY:
+        raise InputError(f"{settings.algorithm} only classifies. For regression, use cart.")
+    for setting in ("classes", "class_weight", "costs"):
+        if getattr(settings, setting):
+            raise InputError(f"--{setting.replace('_', '-')} does not apply to regression.")
+
+
+def _within_range(table: Table, name: str, numbers: Floats) -> Floats:
+    if (beyond := abs(numbers) > MAX_MAGNITUDE).any():
+        raise InputError(
+            f"{table.place(int(np.argmax(beyond)))}: the target {name!r} is beyond "
+            f"±{MAX_MAGNITUDE:g}, where squared errors overflow. Rescale it."
+        )
+    return numbers
+
+
+def _class_cells(table: Table, name: str, numbers: Floats) -> Cells:
+    column = table.frame[name]
+    # Whole numbers beyond 2**53 are told apart only in their own type.
+    return Cells.of(column if column.dtype.kind in "iu" else pd.Series(numbers))
+
+
+def _numeric_class(text: str, codebook: Codebook, notation: Notation | None) -> float:
+    """The code of another way to write a numeric class, or NaN for a word that means a gap."""
+    if text in GAP_WORDS:
+        return np.nan
+    if (number := parse_number(text)) is None:
+        return UNSEEN
+    readings = [number.comma, number.point] if notation == "comma" else [number.point, number.comma]
+    value = next(reading for reading in readings if reading is not None)
+    code = codebook.code(number_text(value))
+    return np.nan if np.isinf(value) else code
+
+
+def _classes(
+    table: Table, name: str, cells: Cells, settings: Settings, exact: bool
+) -> tuple[str, ...]:
+    found, variants = find_levels(cells, exact)
+    if len(found) > MAX_CLASSES:
+        raise InputError(
+            f"{name!r} has {len(found):,} classes, over the limit of {MAX_CLASSES:,}. "
+            "Check --target, or give --task regression if these are quantities."
+        )
+    count_variants(table, name, cells, variants)
+    if not settings.classes:
+        return tuple(found)
+    codebook = _codebook(found)
+    codes = [codebook.code(given) for given in settings.classes]
+    unlisted = [found[code] for code in sorted(set(range(len(found))) - set(codes))]
+    listed = []
+    for given, code in zip(settings.classes, codes, strict=True):
+        # A class with no rows may be declared, but beside an unlisted one it is likely a slip.
+        if code == UNSEEN and unlisted:
+            raise _unknown_class("--classes", given, found)
+        listed.append(given if code == UNSEEN else found[code])
+    return tuple(dict.fromkeys(listed + unlisted))
+
+
+def count_variants(table: Table, name: str, cells: Cells, variants: Mapping[str, str]) -> None:
+    if variants:
+        count = int(cells.counts[[text in variants for text in cells.texts]].sum())
+        examples = (f"{variant} as {level}" for variant, level in variants.items())
+        table.tally.add("merged spellings (--categorical keeps them apart)", name, count, examples)
+
+
+def _with_stakes(target: Target, settings: Settings) -> Target:
+    """The target with its class weights and costs."""
+    codebook = _codebook(target.classes)
+
+    def index(given: str, flag: str) -> int:
+        if (code := codebook.code(given)) == UNSEEN:
+            raise _unknown_class(flag, given, target.classes)
+        return code
+
+    if isinstance(settings.class_weight, dict) and settings.class_weight:
+        weights = [1.0] * len(target.classes)
+        for given, weight in settings.class_weight.items():
+            weights[index(given, "--class-weight")] = weight
+        if not 0 < max(weights) <= MAX_MAGNITUDE:
+            raise InputError(f"--class-weight must not be all zero, or above {MAX_MAGNITUDE:g}.")
+        target = replace(target, class_weights=tuple(weights))
+    if settings.costs:
+        costs = 1 - np.eye(len(target.classes))
+        for actual, by_predicted in settings.costs.items():
+            for predicted, cost in by_predicted.items():
+                costs[index(actual, "--costs"), index(predicted, "--costs")] = cost
+        target = replace(target, costs=tuple(map(tuple, costs.tolist())))
+    return target
+
+
+def _codebook(classes: Iterable[str]) -> Codebook:
+    return Codebook({name: code for code, name in enumerate(classes)})
+
+
+def _unknown_class(flag: str, given: str, classes: Iterable[str]) -> InputError:
+    return InputError(f"{flag}: the target has no class {given!r}. {suggestion(given, classes)}")

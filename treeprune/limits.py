@@ -1,0 +1,15 @@
+"""Sizes far above real use, beyond which input is refused before any long work."""
+
+MAX_COLUMNS = 100_000
+MAX_CLASSES = 2_000
+# In one column.
+MAX_LEVELS = 1_000_000
+# In a tree file.
+MAX_NODES = 50_000_000
+# The squares of larger targets and weights would overflow when summed.
+MAX_MAGNITUDE = 1e150
+
+MAX_CONFIG_BYTES = 1_000_000
+# With every alias expanded.
+MAX_CONFIG_VALUES = 200_000
+MAX_CONFIG_DEPTH = 20
