@@ -1,0 +1,391 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True
+# cython: initializedcheck=False, infer_types=True
+"""The search for the best split of categorical columns: two subsets, or a branch per level."""
+
+import cython
+import numpy as np
+from cython import Py_ssize_t as index
+from cython import bint, cfunc, double, exceptval, longlong, nogil
+from cython import int as int32
+from cython.cimports.libc.math import log2
+
+SLOT = cython.declare(longlong, 0xFFFFFFFF)
+GAP = cython.declare(longlong, 0x7FFFFFFF)
+NEARLY = cython.declare(double, 1 - 1e-9)
+# With over two classes, every subset of this many levels is tried.
+EXHAUSTIVE = cython.declare(index, 10)
+# Beyond that, the levels are ordered by the share of each of this many of the largest classes.
+ORDERINGS = cython.declare(index, 32)
+# A tally holds a group's size, its weight in the search, and then its channels.
+SIZE = cython.declare(index, 0)
+WEIGHT = cython.declare(index, 1)
+CHANNELS = cython.declare(index, 2)
+# The first tallies are working space. Those of the node's groups of equal rows follow.
+TOTAL = cython.declare(index, 0)
+LEFT = cython.declare(index, 1)
+GROUPS = cython.declare(index, 2)
+
+
+@cython.final
+@cython.cclass
+class CategorySearch:
+    """One thread's search of a level."""
+
+    lists: longlong[:, ::1]
+    values: cython.const[double][:, :]
+    charged: cython.uchar[::1]
+    starts: longlong[::1]
+    rows: int32[::1]
+    sizes: double[::1]
+    weights: double[::1]
+    amounts: double[::1]
+    channels: int32[::1]
+    width: int32[::1]
+    size: double[::1]
+    weight: double[::1]
+    impurity: double[::1]
+    tolerance: double[::1]
+    entropy: bint
+    fractional: bint
+    multiway: bint
+    c45: bint
+    min_leaf: double
+    unit: double
+
+    # The node and column at hand: its known levels, and the groups that the split places.
+    tallies: double[:, ::1]
+    ends: longlong[::1]
+    sides: int32[::1]
+    order: int32[::1]
+    classes: int32[::1]
+    keys: double[::1]
+    n_levels: index
+    n_groups: index
+    n_fields: index
+    slack: double
+    unsplit: double
+    gain: double
+
+    def __init__(self, level: object, lists: np.ndarray, table: object, rules: object) -> None:
+        self.lists, self.values, self.charged = lists, table.values, rules.charged
+        self.starts, self.rows, self.sizes = level.starts, level.rows, level.sizes
+        self.weights, self.amounts, self.channels = level.weights, level.amounts, level.channels
+        self.width, self.size, self.weight = level.width, level.size, level.weight
+        self.impurity, self.tolerance = level.impurity, level.tolerance
+        self.entropy, self.fractional, self.c45 = rules.entropy, rules.fractional, rules.c45
+        self.multiway, self.min_leaf, self.unit = rules.multiway, rules.min_leaf, rules.unit
+        room = max(table.most_codes, rules.n_classes) + 16
+        self.tallies = np.empty((GROUPS + room, CHANNELS + max(rules.n_classes, 1)))
+        self.ends, self.keys = np.empty(room, np.int64), np.empty(room)
+        self.sides, self.order, self.classes = np.empty((3, room), np.int32)
+
+    def rate(self, columns: longlong[::1], ratings: object) -> None:
+        """Record the gain of these columns at every node that wants it."""
+        wanted: cython.const[cython.uchar][:, :] = ratings.wanted
+        gains: double[:, ::1] = ratings.gains
+        split_infos: double[:, ::1] = ratings.split_infos
+        c: index
+        node: index
+        with cython.nogil:
+            for c in range(columns.shape[0]):
+                column = columns[c]
+                for node in range(wanted.shape[1]):
+                    if not wanted[column, node]:
+                        continue
+                    self._search(column, node)
+                    if self.gain < 0:
+                        continue
+                    if self.charged[column]:
+                        # What this many levels would gain on pure noise.
+                        luck = self.impurity[node] / max(self.size[node] / self.unit - 1, 1.0)
+                        self.gain = max(self.gain - (self.n_levels - 1) * luck, 0.0)
+                    gains[column, node] = self.gain
+                    if split_infos.shape[0]:
+                        split_infos[column, node] = self._split_info(self.weight[node])
+
+    def assign(
+        self, nodes: longlong[::1], all_codes: int32[::1], splits: object
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Give each slot of these nodes its branch. Returns the codes seen and their branches.
+
+        A column with `all_codes` above zero gets that many branches, empty or not.
+        """
+        columns: int32[::1] = splits.column
+        branches: int32[::1] = splits.branches
+        gap_branch: int32[::1] = splits.gap
+        n_children: int32[::1] = splits.n_children
+        n_values: int32[::1] = splits.n_values
+        n_codes: int32[::1] = splits.n_codes
+        found = np.empty((2, self.rows.shape[0] + np.max(all_codes) * len(nodes)), np.int32)
+        codes: int32[::1] = found[0]
+        code_branches: int32[::1] = found[1]
+        used: index = 0
+        n: index
+        group: index
+        i: index
+        branch: int32
+        with cython.nogil:
+            for n in range(nodes.shape[0]):
+                node = nodes[n]
+                column = columns[node]
+                self._search(column, node)
+                listed: index = all_codes[column] or self.n_levels
+                n_codes[node], n_values[node] = listed, self.n_levels
+                n_children[node] = listed if self.multiway else 2
+                for i in range(listed):
+                    codes[used + i] = code_branches[used + i] = i
+                i = self.starts[node]
+                for group in range(self.n_levels):
+                    row = self.rows[self.lists[column, i] & SLOT]
+                    code = cython.cast(int32, self.values[column, row])
+                    if all_codes[column]:
+                        self.sides[group] = code
+                    else:
+                        codes[used + group], code_branches[used + group] = code, self.sides[group]
+                    while i < self.ends[group]:
+                        branches[self.lists[column, i] & SLOT] = self.sides[group]
+                        i += 1
+                branch = -1
+                if self.n_groups > self.n_levels:
+                    branch = self.sides[self.n_levels]
+                    branch = self.sides[branch] if self.multiway else branch
+                while i < self.starts[node + 1]:
+                    branches[self.lists[column, i] & SLOT] = gap_branch[node] = branch
+                    i += 1
+                used += listed
+        return found[0, :used].copy(), found[1, :used].copy()
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _search(self, column: index, node: index) -> cython.void:
+        """Leaves each group's side, and a gain of -1 if there is no split."""
+        start, stop = self.starts[node], self.starts[node + 1]
+        self.gain, self.slack = -1, self.tolerance[node]
+        if self.lists[column, start] >> 32 == self.lists[column, stop - 1] >> 32:
+            return
+        self._gather(column, node)
+        if (self.n_levels if self.multiway else self.n_groups) < 2:
+            return
+        self.unsplit = self._purity(TOTAL, TOTAL, 0)
+        if self.multiway:
+            self._branch_per_level()
+            return
+        if self.width[node] <= 2:
+            self._try_ordering(0)
+        elif self.n_levels <= EXHAUSTIVE:
+            self._try_subsets()
+        else:
+            self._try_orderings()
+        if self.gain >= 0 and self.sides[0]:  # the first level goes left
+            for start in range(self.n_groups):
+                self.sides[start] ^= 1
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _gather(self, column: index, node: index) -> cython.void:
+        """Tally each level. Unless they are shared out, the gaps are one more group."""
+        i: index = self.starts[node]
+        stop: index = self.starts[node + 1]
+        group: index = 0
+        single: bint = self.width[node] == 1
+        self.n_fields, self.n_levels = CHANNELS + self.width[node], 0
+        self._clear(TOTAL)
+        while i < stop:
+            rank = self.lists[column, i] >> 32
+            if rank == GAP and self.fractional:
+                break
+            self._clear(GROUPS + group)
+            size = weight = amount = 0.0
+            while i < stop and self.lists[column, i] >> 32 == rank:
+                slot = self.lists[column, i] & SLOT
+                size += self.sizes[slot]
+                weight += self.weights[slot]
+                if single:
+                    amount += self.amounts[slot]
+                else:
+                    self.tallies[GROUPS + group, CHANNELS + self.channels[slot]] += self.weights[
+                        slot
+                    ]
+                i += 1
+            self.tallies[GROUPS + group, SIZE] = size
+            self.tallies[GROUPS + group, WEIGHT] = weight
+            self.tallies[GROUPS + group, CHANNELS] += amount
+            self._add(TOTAL, GROUPS + group, 1)
+            self.ends[group] = i
+            self.n_levels += rank != GAP
+            group += 1
+        self.n_groups = group
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _branch_per_level(self) -> cython.void:
+        group: index
+        large: index = 0
+        gain = -self.unsplit
+        if self.n_groups > self.n_levels:
+            self._place_gaps()
+        for group in range(self.n_levels):
+            self.sides[group] = group
+            gain += self._purity(GROUPS + group, TOTAL, 0)
+            large += self.tallies[GROUPS + group, SIZE] >= self.min_leaf * NEARLY
+        if large >= (2 if self.c45 else self.n_levels):
+            self.gain = max(gain, 0.0)
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _place_gaps(self) -> cython.void:
+        """Merge the gaps into the level that they suit best."""
+        group: index
+        gaps = GROUPS + self.n_levels
+        best = 0.0
+        for group in range(self.n_levels):
+            fit = self._purity(GROUPS + group, gaps, 1) - self._purity(GROUPS + group, gaps, 0)
+            if group == 0 or fit > best + self.slack:
+                best, self.sides[self.n_levels] = fit, group
+        self._add(GROUPS + self.sides[self.n_levels], gaps, 1)
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _try_subsets(self) -> cython.void:
+        """Visit the subsets in Gray-code order, where each differs from the last by one group."""
+        step: index
+        group: index
+        subset: index = 0
+        best: index = 0
+        self._clear(LEFT)
+        for step in range(1, 1 << (self.n_groups - 1)):
+            group = 0
+            while not step >> group & 1:
+                group += 1
+            subset ^= 1 << group
+            self._add(LEFT, GROUPS + group, 1 if subset >> group & 1 else -1)
+            if self._improves():
+                best = subset
+        for group in range(self.n_groups):
+            self.sides[group] = best >> group & 1
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _try_orderings(self) -> cython.void:
+        k: index
+        n_channels = self.n_fields - CHANNELS
+        for k in range(n_channels):
+            self.keys[k] = -self.tallies[TOTAL, CHANNELS + k]
+        self._sort(n_channels)
+        for k in range(n_channels):
+            self.classes[k] = self.order[k]
+        for k in range(min(n_channels, ORDERINGS)):
+            self._try_ordering(self.classes[k])
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _try_ordering(self, channel: index) -> cython.void:
+        """Order the groups by their mean in one channel, and try each prefix."""
+        i: index
+        best: index = -1
+        for i in range(self.n_groups):
+            amount = self.tallies[GROUPS + i, CHANNELS + channel]
+            self.keys[i] = amount / self.tallies[GROUPS + i, WEIGHT]
+        self._sort(self.n_groups)
+        self._clear(LEFT)
+        for i in range(self.n_groups - 1):
+            self._add(LEFT, GROUPS + self.order[i], 1)
+            if self._improves():
+                best = i
+        if best >= 0:
+            for i in range(self.n_groups):
+                self.sides[self.order[i]] = i > best
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _improves(self) -> bint:
+        """Whether the left tally against the rest is the best split yet. If so, keep its gain."""
+        left = self.tallies[LEFT, SIZE]
+        if min(left, self.tallies[TOTAL, SIZE] - left) < self.min_leaf * NEARLY:
+            return False
+        gain = self._purity(LEFT, LEFT, 0) + self._purity(TOTAL, LEFT, -1) - self.unsplit
+        if gain <= self.gain + self.slack:
+            return False
+        self.gain = max(gain, 0.0)
+        return True
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _purity(self, tally: index, other: index, times: double) -> double:
+        """Minus the impurity of `tally + times * other`, apart from terms that no split changes."""
+        k: index
+        weight = self.tallies[tally, WEIGHT] + times * self.tallies[other, WEIGHT]
+        if weight <= 0:
+            return 0
+        purity = 0.0
+        for k in range(CHANNELS, self.n_fields):
+            amount = self.tallies[tally, k] + times * self.tallies[other, k]
+            if not self.entropy:
+                purity += amount * amount
+            elif amount > 0:
+                purity += amount * log2(amount / weight)
+        return purity if self.entropy else purity / weight
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _split_info(self, weight: double) -> double:
+        """Weight times the entropy of the branch weights, with unknown rows as one more."""
+        group: index
+        n_branches: index = self.n_levels if self.multiway else 2
+        for group in range(n_branches):
+            self.keys[group] = 0
+        for group in range(self.n_levels if self.multiway else self.n_groups):
+            self.keys[self.sides[group]] += self.tallies[GROUPS + group, WEIGHT]
+        self.keys[n_branches] = weight - self.tallies[TOTAL, WEIGHT]
+        info = 0.0
+        for group in range(n_branches + 1):
+            if self.keys[group] > 0:
+                info -= self.keys[group] * log2(self.keys[group] / weight)
+        return info
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _sort(self, count: index) -> cython.void:
+        """Shell-sort the first indices by their keys."""
+        i: index
+        j: index
+        stride: index = 1
+        for i in range(count):
+            self.order[i] = i
+        while stride < count // 3:
+            stride = 3 * stride + 1
+        while stride:
+            for i in range(stride, count):
+                item, j = self.order[i], i
+                while j >= stride and self.keys[self.order[j - stride]] > self.keys[item]:
+                    self.order[j] = self.order[j - stride]
+                    j -= stride
+                self.order[j] = item
+            stride //= 3
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _clear(self, tally: index) -> cython.void:
+        k: index
+        for k in range(self.n_fields):
+            self.tallies[tally, k] = 0
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _add(self, tally: index, other: index, times: double) -> cython.void:
+        k: index
+        for k in range(self.n_fields):
+            self.tallies[tally, k] += times * self.tallies[other, k]

@@ -1,0 +1,292 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True
+# cython: initializedcheck=False, infer_types=True
+"""Error-based pruning with subtree raising, which sends the training rows down again."""
+
+import cython
+import numpy as np
+from cython import Py_ssize_t as index
+from cython import bint, cfunc, double, exceptval, longlong, nogil
+from cython import int as int32
+from cython.cimports.libc.math import pow, sqrt
+
+if cython.compiled:
+    from cython.cimports.treeprune.kernels.routing import Router
+else:
+    from treeprune.kernels.routing import Router
+
+# A simpler form wins unless it is worse by this many errors.
+MARGIN = cython.declare(double, 0.1 + 1e-6)
+# What a node is waiting for.
+ENTER = cython.declare(index, 0)
+JUDGE = cython.declare(index, 1)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def error_bound(n: double, errors: double, confidence: double, z: double) -> double:
+    """The upper confidence limit of the errors in a leaf of weight n."""
+    if n <= 0:
+        return 0
+    if errors < 1:
+        none = n * (1 - pow(confidence, 1 / n))
+        if errors <= 0:
+            return none
+        return errors + none + errors * (error_bound(n, 1, confidence, z) - 1 - none)
+    if errors + 0.5 >= n:
+        return max(n, errors)
+    h = errors + 0.5
+    return n * (h + z * z / 2 + z * sqrt(h * (1 - h / n) + z * z / 4)) / (n + z * z)
+
+
+def error_bounds(
+    sizes: cython.const[double][::1],
+    errors: cython.const[double][::1],
+    confidence: double,
+    z: double,
+) -> np.ndarray:
+    bounds = np.empty(sizes.shape[0])
+    bound: double[::1] = bounds
+    i: index
+    for i in range(sizes.shape[0]):
+        bound[i] = error_bound(sizes[i], errors[i], confidence, z)
+    return bounds
+
+
+def with_margin(
+    parent: cython.const[cython.int][::1], as_leaf: double[::1]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Prune without raising. Returns the cut nodes, and each node's estimate as a subtree."""
+    cuts, subtrees = np.ones(len(as_leaf), np.uint8), np.zeros(len(as_leaf))
+    cut: cython.uchar[::1] = cuts
+    as_tree: double[::1] = subtrees
+    node: index
+    for node in range(len(as_leaf) - 1, -1, -1):
+        if as_tree[node] > 0:  # an inner node, since a leaf with rows never has an estimate of 0
+            cut[node] = as_leaf[node] <= as_tree[node] + MARGIN
+        if node:
+            as_tree[parent[node]] += as_leaf[node] if cut[node] else as_tree[node]
+    return cuts.view(np.bool_), subtrees
+
+
+@cython.final
+@cython.cclass
+class Raiser(Router):
+    """Prunes depth first. The rows, or pieces of rows, of the waiting nodes lie on a stack.
+
+    A position in the tree holds the split of the node `source[position]`, or is a leaf if that
+    is -1. Raising a child gives its source to its parent.
+    """
+
+    labels: cython.const[int32][::1]
+    emphasis: cython.const[double][::1]
+    confidence: double
+    z: double
+    has_shared: bint
+
+    source: int32[::1]
+    counts: double[:, ::1]
+    size: double[::1]
+    as_leaf: double[::1]
+    as_tree: double[::1]
+    as_branch: double[::1]
+    estimate: double[::1]
+
+    piece_rows: int32[::1]
+    piece_weights: double[::1]
+    piece_branches: int32[::1]
+    top: index
+    # A frame is a position, its pieces' start and stop, its stage, and the stack top to restore.
+    frames: longlong[:, ::1]
+    n_frames: index
+    cursors: longlong[::1]
+    known: double[::1]
+    tally: double[::1]
+
+    def __init__(self, nodes: object, data: object, bound: object) -> None:
+        Router.__init__(self, nodes, data.values)
+        self.labels, self.emphasis = data.labels, bound.emphasis
+        self.confidence, self.z, self.has_shared = bound.confidence, bound.z, bound.has_shared
+        count = len(nodes.ids)
+        self.source = np.where(nodes.is_leaf, -1, np.arange(count, dtype=np.int32))
+        self.counts, self.tally = np.zeros(nodes.stats.shape), np.zeros(nodes.stats.shape[1])
+        self.size, self.estimate = np.zeros((2, count))
+        self.as_leaf, self.as_tree, self.as_branch = np.full((3, count), np.nan)
+        self.piece_rows = np.flatnonzero(data.weights).astype(np.int32)
+        self.piece_weights = data.weights[np.asarray(self.piece_rows)]
+        self.piece_branches = np.empty(len(self.piece_rows), np.int32)
+        self.top = len(self.piece_rows)
+        self.frames = np.empty((2 * count + 2, 5), np.int64)
+        self.cursors = np.empty(nodes.n_children.max() + 1, np.int64)
+        self.known = np.empty(len(self.cursors))
+        self.n_frames = 0
+        self._push(0, 0, self.top, ENTER)
+
+    def advance(self, steps: index) -> bool:
+        """Work for a while, so that the caller can hear Ctrl-C. Returns whether more is left."""
+        while self.n_frames and steps > 0:
+            self.n_frames -= 1
+            frame = self.n_frames
+            position, start, stop = (
+                self.frames[frame, 0],
+                self.frames[frame, 1],
+                self.frames[frame, 2],
+            )
+            self.top = self.frames[frame, 4]
+            steps -= 1 + stop - start
+            if self.frames[frame, 3] == ENTER:
+                self._enter(position, start, stop)
+            else:
+                self._judge(position, start, stop)
+        return self.n_frames > 0
+
+    def results(self) -> tuple[np.ndarray, ...]:
+        """Each position's source and class counts, and its estimates as leaf, tree and branch."""
+        results: tuple = self.source, self.counts, self.as_leaf, self.as_tree, self.as_branch
+        return tuple([np.asarray(result) for result in results])
+
+    @cfunc
+    def _enter(self, position: index, start: index, stop: index) -> cython.void:
+        k: index
+        for k in range(self.tally.shape[0]):
+            self.tally[k] = 0
+        self.estimate[position] = self.as_leaf[position] = self._leaf_estimate(start, stop)
+        self.size[position] = 0
+        for k in range(self.tally.shape[0]):
+            self.counts[position, k] = self.tally[k]
+            self.size[position] += self.tally[k]
+        if self.source[position] >= 0:
+            self._push(position, start, stop, JUDGE)
+            self._divide(self.source[position], start, stop, -1)
+
+    @cfunc
+    def _judge(self, position: index, start: index, stop: index) -> cython.void:
+        child: index
+        node: index = self.source[position]
+        heaviest: index = self.first_child[node]
+        as_tree = 0.0
+        for child in range(self.first_child[node], self.first_child[node] + self.n_children[node]):
+            as_tree += self.estimate[child]
+            if self.size[child] >= self.size[heaviest] - 1e-6:
+                heaviest = child
+        as_branch = self.as_leaf[position]
+        if self.source[heaviest] >= 0:
+            as_branch = self._branch_estimate(node, heaviest, start, stop)
+        self.as_tree[position], self.as_branch[position] = as_tree, as_branch
+        if self.as_leaf[position] <= min(as_tree, as_branch) + MARGIN:
+            self.source[position] = -1
+        elif as_branch <= as_tree + MARGIN:
+            self.source[position] = self.source[heaviest]
+            self._push(position, start, stop, ENTER)
+        else:
+            self.estimate[position] = as_tree
+
+    @cfunc
+    def _branch_estimate(self, node: index, heaviest: index, start: index, stop: index) -> double:
+        """The estimate if all the node's rows went through its heaviest child.
+
+        Unless shares would change, that child's own rows stay put and only the others travel.
+        """
+        k: index
+        floor, top = self.n_frames, self.top
+        estimate = 0.0
+        if self.has_shared:
+            self._push(heaviest, start, stop, ENTER)
+        else:
+            estimate = self.estimate[heaviest]
+            self._divide(node, start, stop, heaviest - self.first_child[node])
+            self.n_frames = floor
+            self._push(heaviest, top, self.top, ENTER)
+        while self.n_frames > floor:
+            self.n_frames -= 1
+            frame = self.n_frames
+            position, start, stop = (
+                self.frames[frame, 0],
+                self.frames[frame, 1],
+                self.frames[frame, 2],
+            )
+            self.top = self.frames[frame, 4]
+            if start == stop:
+                continue
+            if self.source[position] >= 0:
+                self._divide(self.source[position], start, stop, -1)
+                continue
+            for k in range(self.tally.shape[0]):
+                self.tally[k] = 0 if self.has_shared else self.counts[position, k]
+            estimate += self._leaf_estimate(start, stop)
+            estimate -= 0 if self.has_shared else self.estimate[position]
+        self.top = top
+        return estimate
+
+    @cfunc
+    def _leaf_estimate(self, start: index, stop: index) -> double:
+        """Add these pieces to the tally, and bound its errors."""
+        i: index
+        for i in range(start, stop):
+            self.tally[self.labels[self.piece_rows[i]]] += self.piece_weights[i]
+        weight = most = 0.0
+        for i in range(self.tally.shape[0]):
+            weight += self.tally[i] * self.emphasis[i]
+            most = max(most, self.tally[i] * self.emphasis[i])
+        return error_bound(weight, weight - most, self.confidence, self.z)
+
+    @cfunc
+    def _divide(self, node: index, start: index, stop: index, skipped: index) -> cython.void:
+        """Stack the pieces of each child, but for the skipped branch, and push a frame for each."""
+        i: index
+        branch: index
+        n_branches: index = self.n_children[node]
+        n_shared: index = 0
+        for branch in range(n_branches):
+            self.cursors[branch], self.known[branch] = 0, 0
+        for i in range(start, stop):
+            self.piece_branches[i] = Router.branch(self, node, self.piece_rows[i])
+        for i in range(start, stop):
+            branch = self.piece_branches[i]
+            if branch < 0:
+                n_shared += 1
+            elif branch != skipped:
+                self.cursors[branch] += 1
+                self.known[branch] += self.piece_weights[i]
+        all_known = 0.0
+        for branch in range(n_branches):
+            all_known += self.known[branch]
+        for branch in range(n_branches):
+            # Now the shares. With no known rows to go by, they are equal.
+            self.known[branch] = self.known[branch] / all_known if all_known else 1.0 / n_branches
+            length = self.cursors[branch] + (n_shared if self.known[branch] else 0)
+            self.cursors[branch] = self.top
+            self.top += length
+        if self.top > self.piece_rows.shape[0]:
+            self.piece_rows = np.resize(self.piece_rows, 2 * self.top)
+            self.piece_weights = np.resize(self.piece_weights, 2 * self.top)
+            self.piece_branches = np.resize(self.piece_branches, 2 * self.top)
+        for branch in range(n_branches):
+            end = self.cursors[branch + 1] if branch + 1 < n_branches else self.top
+            self._push(self.first_child[node] + branch, self.cursors[branch], end, ENTER)
+        for i in range(start, stop):
+            branch = self.piece_branches[i]
+            if branch < 0:
+                for branch in range(n_branches):
+                    if self.known[branch]:
+                        self._place(i, branch, self.known[branch])
+            elif branch != skipped:
+                self._place(i, branch, 1)
+
+    @cfunc
+    @cython.inline
+    @exceptval(check=False)
+    def _place(self, piece: index, branch: index, share: double) -> cython.void:
+        new = self.cursors[branch]
+        self.cursors[branch] = new + 1
+        self.piece_rows[new] = self.piece_rows[piece]
+        self.piece_weights[new] = self.piece_weights[piece] * share
+
+    @cfunc
+    @cython.inline
+    @exceptval(check=False)
+    def _push(self, position: index, start: index, stop: index, stage: index) -> cython.void:
+        frame = self.n_frames
+        self.frames[frame, 0], self.frames[frame, 1], self.frames[frame, 2] = position, start, stop
+        self.frames[frame, 3], self.frames[frame, 4] = stage, self.top
+        self.n_frames += 1

@@ -1,0 +1,186 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True
+# cython: initializedcheck=False, infer_types=True
+"""Passes over a level's slots: summing up each node, and moving its rows to its children.
+
+The split searches see every task alike. A slot adds an *amount* to one *channel* of a tally.
+In classification the channels are the classes present in the node, and amounts are weights.
+In regression there is one channel, and amounts are weighted, centred targets.
+"""
+
+import cython
+import numpy as np
+from cython import Py_ssize_t as index
+from cython import double, longlong
+from cython import int as int32
+from cython.cimports.libc.math import log2, sqrt
+
+
+def sum_numbers(level: object, first: index, stop: index) -> None:
+    """Sum up regression nodes."""
+    starts: longlong[::1] = level.starts
+    targets: double[::1] = level.targets
+    sizes: double[::1] = level.sizes
+    amounts: double[::1] = level.amounts
+    totals: double[::1] = level.totals
+    stats: double[:, ::1] = level.stats
+    size: double[::1] = level.size
+    impurity: double[::1] = level.impurity
+    scale: double[::1] = level.scale
+    node: index
+    slot: index
+    with cython.nogil:
+        for node in range(first, stop):
+            start, end = starts[node], starts[node + 1]
+            if start == end:
+                continue
+            # Sums are taken from the first target and scaled to the range, so that no offset
+            # or unit of the target can drown a split.
+            origin = low = high = targets[start]
+            weight = shift = total = squares = 0.0
+            for slot in range(start, end):
+                weight += sizes[slot]
+                shift += sizes[slot] * (targets[slot] - origin)
+                low, high = min(low, targets[slot]), max(high, targets[slot])
+            shift /= weight
+            size[node], stats[node, 0] = weight, origin + shift
+            if low == high:
+                continue
+            span = high - low
+            for slot in range(start, end):
+                deviation = (targets[slot] - origin - shift) / span
+                amounts[slot] = sizes[slot] * deviation
+                total += amounts[slot]
+                squares += amounts[slot] * deviation
+            totals[start], impurity[node], scale[node] = total, squares, span * span
+            stats[node, 1] = squares * span * span
+
+
+def sum_classes(
+    level: object, first: index, stop: index, emphasis: double[::1], entropy: cython.bint
+) -> None:
+    """Sum up classification nodes. `emphasis` multiplies each class's weight in the search."""
+    starts: longlong[::1] = level.starts
+    targets: double[::1] = level.targets
+    sizes: double[::1] = level.sizes
+    weights: double[::1] = level.weights
+    amounts: double[::1] = level.amounts
+    channels: int32[::1] = level.channels
+    totals: double[::1] = level.totals
+    counts: double[:, ::1] = level.stats
+    size: double[::1] = level.size
+    width: int32[::1] = level.width
+    impurity: double[::1] = level.impurity
+    channel_of: int32[::1] = np.empty(counts.shape[1], np.int32)
+    node: index
+    slot: index
+    label: index
+    present: index
+    with cython.nogil:
+        for node in range(first, stop):
+            start, end = starts[node], starts[node + 1]
+            for slot in range(start, end):
+                counts[node, cython.cast(index, targets[slot])] += sizes[slot]
+            present = 0
+            weight = mixed = 0.0
+            for label in range(counts.shape[1]):
+                if counts[node, label] > 0:
+                    channel_of[label] = present
+                    totals[start + present] = counts[node, label] * emphasis[label]
+                    weight += totals[start + present]
+                    size[node] += counts[node, label]
+                    present += 1
+            if present < 2:
+                continue
+            for slot in range(start, start + present):
+                share = totals[slot] / weight
+                mixed += totals[slot] * (-log2(share) if entropy else 1 - share)
+            impurity[node] = mixed
+            if present == 2 and not entropy:
+                # Gini on two classes is twice the squared error of a 0/1 target: a cheaper scan.
+                share = totals[start + 1] / weight
+                totals[start] = 0
+                for slot in range(start, end):
+                    deviation = channel_of[cython.cast(index, targets[slot])] - share
+                    amounts[slot] = weights[slot] * deviation * sqrt(2.0)
+            else:
+                width[node] = present
+                for slot in range(start, end):
+                    channels[slot] = channel_of[cython.cast(index, targets[slot])]
+                    amounts[slot] = weights[slot]
+
+
+def count_branches(
+    level: object, division: object, counts: longlong[::1], first: index, stop: index
+) -> None:
+    """Count the slots and the weight that go whole to each child, and the slots to be shared."""
+    starts: longlong[::1] = level.starts
+    sizes: double[::1] = level.sizes
+    first_child: longlong[::1] = division.first_child
+    branches: int32[::1] = division.branches
+    known: double[::1] = division.known
+    n_shared: longlong[::1] = division.n_shared
+    node: index
+    slot: index
+    with cython.nogil:
+        for node in range(first, stop):
+            if first_child[node] == first_child[node + 1]:
+                continue
+            for slot in range(starts[node], starts[node + 1]):
+                if branches[slot] < 0:
+                    n_shared[node] += 1
+                else:
+                    counts[first_child[node] + branches[slot]] += 1
+                    known[first_child[node] + branches[slot]] += sizes[slot]
+
+
+def move_slots(
+    level: object, division: object, children: object, first: index, stop: index
+) -> None:
+    """Fill the children's slots, and record each slot's move.
+
+    A shared slot goes to every child that has rows. Its move is negative, and counts back from
+    the end of each of them.
+    """
+    starts: longlong[::1] = level.starts
+    rows: int32[::1] = level.rows
+    sizes: double[::1] = level.sizes
+    targets: double[::1] = level.targets
+    first_child: longlong[::1] = division.first_child
+    child_starts: longlong[::1] = division.child_starts
+    branches: int32[::1] = division.branches
+    known: double[::1] = division.known
+    moves: int32[::1] = division.moves
+    new_rows: int32[::1] = children.rows
+    new_sizes: double[::1] = children.sizes
+    new_targets: double[::1] = children.targets
+    cursors: longlong[::1] = np.empty(division.most_children, np.int64)
+    node: index
+    slot: index
+    child: index
+    new: index
+    back: index
+    with cython.nogil:
+        for node in range(first, stop):
+            eldest, end = first_child[node], first_child[node + 1]
+            if eldest == end:
+                continue
+            back = 0
+            all_known = 0.0
+            for child in range(eldest, end):
+                cursors[child - eldest] = child_starts[child]
+                all_known += known[child]
+            for slot in range(starts[node], starts[node + 1]):
+                if branches[slot] >= 0:
+                    new = cursors[branches[slot]]
+                    cursors[branches[slot]] = new + 1
+                    moves[slot] = new
+                    new_rows[new], new_targets[new] = rows[slot], targets[slot]
+                    new_sizes[new] = sizes[slot]
+                    continue
+                back -= 1
+                moves[slot] = back
+                for child in range(eldest, end):
+                    if known[child] > 0:
+                        new = child_starts[child + 1] + back
+                        new_rows[new], new_targets[new] = rows[slot], targets[slot]
+                        new_sizes[new] = sizes[slot] * (known[child] / all_known)
