@@ -1,14 +1,28 @@
 """The one error that users see, and the channel for what they should merely know."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 
 notices = logging.getLogger("treeprune")
+_quiet = ContextVar("quiet", default=False)
+notices.addFilter(lambda record: not _quiet.get())
 
 
 class InputError(ValueError):
     """Bad input or usage. The message names the place and the fix."""
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Drop the notices of work that only repeats what the user has been told."""
+    token = _quiet.set(True)
+    try:
+        yield
+    finally:
+        _quiet.reset(token)
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:

@@ -6,6 +6,9 @@ MAX_CLASSES = 2_000
 MAX_LEVELS = 1_000_000
 # In a tree file.
 MAX_NODES = 50_000_000
+# Nodes times classes.
+MAX_COUNTS = 400_000_000
+MAX_TREE_BYTES = 8_000_000_000
 # The squares of larger targets and weights would overflow when summed.
 MAX_MAGNITUDE = 1e150
 

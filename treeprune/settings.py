@@ -26,7 +26,7 @@ Fraction = Annotated[float, Meta(gt=0, lt=1)]
 Names = tuple[str, ...]
 
 METHODS = {
-    "pre": "validation pre-pruning",
+    "pre": "pre-pruning",
     "rep": "reduced error",
     "pep": "pessimistic",
     "ebp": "error-based",
@@ -37,9 +37,9 @@ METHODS = {
     "chi2": "chi-squared",
     "budget": "leaf budget",
     "small": "small nodes",
-    "merge": "merge equal leaves",
+    "merge": "equal leaves",
     "manual": "chosen nodes",
-    "shrink": "hierarchical shrinkage",
+    "shrink": "shrinkage",
 }
 _METHOD_LIST = ", ".join(f"{name} ({title})" for name, title in METHODS.items())
 
@@ -223,3 +223,16 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     jobs: Annotated[Annotated[int, Meta(ge=1, le=1024)] | None, about(
         "Running", "Threads. Default: the cores that this process may use.")] = None
 # fmt: on
+
+
+def annotations() -> dict[str, Any]:
+    """Each setting's annotated type. Its last item is the `about`."""
+    return dict(Settings.__annotations__)
+
+
+def names_in(*groups: str) -> list[str]:
+    return [
+        name
+        for name, hint in annotations().items()
+        if hint.__metadata__[-1].extra["group"] in groups
+    ]

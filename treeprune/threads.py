@@ -8,7 +8,10 @@ from contextvars import ContextVar
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from treeprune.arrays import Ints
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -51,10 +54,22 @@ def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
 
 def in_blocks(work: Callable[[int, int], Result], count: int, cells: int) -> list[Result]:
     """`work(start, stop)` over blocks of range(count), which together visit `cells` cells."""
-    jobs = min(_jobs.get() or usable_cores(), max(cells // _LEAST_CELLS, 1))
-    blocks = max(min(jobs * -(-cells // (_MOST_CELLS * jobs)), count), 1)
+    blocks = max(min(_blocks(cells), count), 1)
     bounds = [count * block // blocks for block in range(blocks + 1)]
     return each(lambda block: work(*block), list(pairwise(bounds)))
+
+
+def in_runs(work: Callable[[int, int], Result], starts: "Ints") -> list[Result]:
+    """`work(first, stop)` over blocks of the runs that begin at `starts`, even in total length."""
+    blocks = _blocks(int(starts[-1]) // 2)
+    middles = starts.searchsorted([starts[-1] * block // blocks for block in range(1, blocks)])
+    bounds = sorted({0, *middles.tolist(), len(starts) - 1})
+    return each(lambda block: work(*block), list(pairwise(bounds)))
+
+
+def _blocks(cells: int) -> int:
+    jobs = min(_jobs.get() or usable_cores(), max(cells // _LEAST_CELLS, 1))
+    return jobs * max(-(-cells // (_MOST_CELLS * jobs)), 1)
 
 
 @cache

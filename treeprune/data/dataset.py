@@ -37,5 +37,7 @@ class Dataset:
         return weights
 
     def take(self, rows: Ints) -> "Dataset":
+        if len(rows) == len(self) and np.all(rows[1:] > rows[:-1]):
+            return self
         weights = None if self.row_weights is None else self.row_weights[rows]
         return Dataset(self.schema, self.values.take(rows, axis=1), self.targets[rows], weights)

@@ -1,0 +1,1 @@
+"""Growing trees: a file for each algorithm, over one engine."""

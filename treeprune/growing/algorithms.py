@@ -1,0 +1,77 @@
+"""The algorithms by name, with their defaults."""
+
+from collections.abc import Iterator
+
+from treeprune.arrays import Ints
+from treeprune.data.dataset import Dataset
+from treeprune.data.schema import Schema
+from treeprune.errors import InputError
+from treeprune.growing.c45 import C45
+from treeprune.growing.engine import grow_trees
+from treeprune.growing.id3 import Id3
+from treeprune.growing.oblivious import Oblivious
+from treeprune.growing.presorted import Presorted, Sample
+from treeprune.growing.rules import Rules
+from treeprune.settings import Criterion, Settings
+from treeprune.tree.history import Recipe
+from treeprune.tree.model import Model
+
+# CART is the engine's plain binary splitting.
+RULES: dict[str, type[Rules]] = {
+    "cart": Rules, "distilled": Rules, "id3": Id3, "c45": C45, "oblivious": Oblivious,
+}  # fmt: skip
+
+
+def recipe_for(settings: Settings, schema: Schema) -> Recipe:
+    """The growth settings with their defaults filled in, checked against the task."""
+    algorithm = settings.algorithm
+    multiway = RULES[algorithm].multiway
+    criteria: tuple[Criterion, ...]
+    if schema.task == "regression":
+        if multiway:
+            raise InputError(
+                f"{algorithm} only classifies. For regression use --algorithm cart or distilled."
+            )
+        criteria = ("sse",)
+    elif algorithm == "c45":
+        criteria = ("entropy",)
+    else:
+        criteria = ("gini", "entropy") if algorithm == "cart" else ("entropy", "gini")
+    if settings.criterion not in (None, *criteria):
+        raise InputError(
+            f"--criterion {settings.criterion} does not fit {schema.task} with {algorithm}. "
+            f"Use {' or '.join(criteria)}."
+        )
+    distilled = algorithm == "distilled"
+    if distilled and settings.missing == "fractional":
+        raise InputError("A distilled tree shares no rows. Use --missing direction or impute.")
+    return Recipe(
+        algorithm,
+        criterion=settings.criterion or criteria[0],
+        missing=settings.missing or ("fractional" if multiway else "direction"),
+        max_depth=settings.max_depth,
+        min_leaf=2.0 * (algorithm == "c45") if settings.min_leaf is None else settings.min_leaf,
+        min_split=settings.min_split or 0.0,
+        min_gain=settings.min_gain or 0.0,
+        guard_levels=settings.min_level > 0,
+        favor=settings.favor if distilled else "size",
+        max_leaves=settings.max_leaves if distilled else None,
+        seed=settings.seed if distilled else 0,
+    )
+
+
+def grow(data: Dataset, recipe: Recipe) -> Model:
+    """One tree on all the rows."""
+    return next(_grow(Presorted(data, once=True), [Sample.of(data)], recipe))
+
+
+def grow_each(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator[Model]:
+    """A tree on each subset of the rows. They share one sort."""
+    return _grow(Presorted(data), [Sample.of(data, rows) for rows in subsets], recipe)
+
+
+def _grow(table: Presorted, samples: list[Sample], recipe: Recipe) -> Iterator[Model]:
+    if not all(len(sample.rows) for sample in samples):
+        raise InputError("Every training row has zero weight. Check --weight and --class-weight.")
+    for nodes in grow_trees(samples, RULES[recipe.algorithm](table, recipe)):
+        yield Model(table.data.schema, nodes, recipe)

@@ -1,0 +1,91 @@
+"""The best split of every column at one node, so that a choice can be checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from treeprune.data.dataset import Dataset
+from treeprune.data.schema import Schema
+from treeprune.errors import InputError, suggestion
+from treeprune.growing.algorithms import RULES
+from treeprune.growing.engine import in_data_terms, record
+from treeprune.growing.level import Level
+from treeprune.growing.presorted import Presorted, Sample
+from treeprune.growing.search import Splits, rate
+from treeprune.tree.history import Recipe
+from treeprune.tree.model import Model
+from treeprune.tree.view import Split
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Figures are per unit of the node's weight. A column that cannot split has none."""
+
+    column: str
+    split: Split | None = None
+    gain: float | None = None
+    split_info: float | None = None
+    gain_ratio: float | None = None
+    # Whether the algorithm would take it if it were named first. Several such are a tie.
+    best: bool = False
+
+
+def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, list[Candidate]]:
+    """The impurity of the node that holds the sample, and a candidate for each column."""
+    table = Presorted(data)
+    rules = RULES[recipe.algorithm](table, recipe)
+    rules.rates_split_info = True
+    rules.prepare([Sample.of(data)])
+    level = Level.of_roots([sample], rules)
+    per_row = float(level.scale[0] / level.weight[0])
+    impurity = float(level.impurity[0]) * per_row
+    if not (impurity and table.columns):
+        return impurity, [Candidate(column.name) for column in table.columns]
+    ratings, lists = rate(level, table.lists_for([sample]), np.ones(1, bool), rules)
+    merits, tolerance = rules.merits(level, ratings)
+    found = []
+    for at, column in enumerate(table.columns):
+        if ratings.gains[at, 0] < 0:
+            found.append(Candidate(column.name))
+            continue
+        splits = Splits(level)
+        splits.settle(level, lists, ratings, np.array([at]), rules)
+        stump = Model(
+            data.schema, in_data_terms(record(level, splits, np.zeros(1, np.uint8)), rules), recipe
+        )
+        gain, info = (
+            float(ratings.gains[at, 0]) * per_row,
+            ratings.split_infos[at, 0] / level.weight[0],
+        )
+        best = merits[at, 0] >= max(merits.max() - tolerance[0], 0)
+        ratio = (float(info), gain / float(info)) if rules.entropy and info > 0 else (None, None)
+        found.append(Candidate(column.name, stump.root.split, gain, *ratio, bool(best)))
+    return impurity, found
+
+
+def with_cuts(train: Dataset, wishes: Mapping[str, float | str]) -> Schema:
+    """The schema with these numeric columns made two-valued: at a value, "best" or "half-max"."""
+    columns = list(train.schema.columns)
+    numeric = {column.name: at for at, column in enumerate(columns) if column.kind != "category"}
+    for name, wish in wishes.items():
+        if name not in numeric:
+            raise InputError(
+                f"two_valued: {name!r} is not a numeric feature. {suggestion(name, numeric)}"
+            )
+        at = numeric[name]
+        cut = wish if isinstance(wish, float) else _learned_cut(train, at, wish)
+        columns[at] = replace(columns[at], cut=cut)
+    return Schema(train.schema.target, tuple(columns))
+
+
+def _learned_cut(train: Dataset, at: int, wish: object) -> float:
+    schema = Schema(train.schema.target, train.schema.columns[at : at + 1])
+    alone = Dataset(schema, train.values[at : at + 1], train.targets, train.row_weights)
+    sample = Sample.of(alone)
+    if wish == "half-max":
+        return float(np.nan_to_num(np.fmax.reduce(alone.values[0, sample.rows]))) / 2
+    recipe = Recipe("cart", "entropy" if schema.n_classes else "sse", "fractional")
+    split = candidates(alone, recipe, sample)[1][0].split
+    return 0.0 if split is None or split.threshold is None else split.threshold

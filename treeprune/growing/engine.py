@@ -1,0 +1,150 @@
+"""The one loop that grows every tree: rate the columns, choose, divide, a depth at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from treeprune import progress
+from treeprune.arrays import Ints
+from treeprune.errors import InputError, notices
+from treeprune.growing.level import Division, Level
+from treeprune.growing.presorted import Sample
+from treeprune.growing.rules import Rules
+from treeprune.growing.search import Ratings, Splits, rate
+from treeprune.kernels.cuts import first_best
+from treeprune.kernels.routing import Router
+from treeprune.limits import MAX_COUNTS, MAX_NODES
+from treeprune.tree.nodes import REASONS, SHARED, Nodes
+
+# Small trees are grown side by side, up to this many cells, to share the cost of each level.
+_BATCH_CELLS = 1 << 21
+# Shared rows multiply with depth. A level may hold this many cells, or twice the table.
+_SHARED_CELLS = 1 << 24
+
+_PURE, _EMPTY, _SMALL, _DEEP, _NO_SPLIT, _NO_GAIN = map(
+    REASONS.index, ("pure", "empty", "too small", "max depth", "no split", "no gain")
+)
+
+
+def grow_trees(samples: list[Sample], rules: Rules) -> Iterator[Nodes]:
+    """A tree for each sample."""
+    cells = max(len(sample.rows) for sample in samples) * (len(rules.table.columns) + 4)
+    # Trees that share rows must not crowd each other out of the room for them.
+    shares = rules.fractional and np.isnan(rules.table.values).any()
+    size = 1 if shares else max(_BATCH_CELLS // cells, 1)
+    for first in range(0, len(samples), size):
+        batch = samples[first : first + size]
+        rules.prepare(batch)
+        forest, origin = _grow_batch(batch, rules)
+        order = np.argsort(origin, kind="stable")
+        members = np.split(order, np.cumsum(np.bincount(origin))[:-1])
+        for sample, indices in zip(batch, members, strict=True):
+            nodes = forest if len(batch) == 1 else forest.take(indices)
+            nodes = nodes.but(ids=np.arange(len(nodes), dtype=np.int32))
+            yield in_data_terms(rules.finish(nodes, sample), rules)
+
+
+def _grow_batch(samples: list[Sample], rules: Rules) -> tuple[Nodes, Ints]:
+    """The trees' nodes, level by level, and the sample that each belongs to."""
+    level = Level.of_roots(samples, rules)
+    lists = rules.table.lists_for(samples)
+    room = max(_SHARED_CELLS // (len(lists) + 4), 2 * len(level.rows))
+    parts: list[Nodes] = []
+    origins, n_nodes, division = [], 0, None
+    with progress.task("Growing", float(level.size.sum())) as advance:
+        while True:
+            reason = _early_stops(level, rules)
+            splits = Splits(level)
+            if not reason.all():
+                wanted = (reason == 0) & rules.allowed(level)
+                ratings, lists = rate(level, lists, wanted, rules, division)
+                columns = _choose(level, ratings, rules, reason)
+                splits.settle(level, lists, ratings, columns, rules)
+            division = _divide(level, splits, rules, room) if not reason.all() else None
+            parts.append(record(level, splits, reason))
+            origins.append(level.origin)
+            advance(float(level.size[reason > 0].sum()))
+            if division is None:
+                return Nodes.concatenate(parts), np.concatenate(origins)
+            n_nodes += len(division.known)
+            if n_nodes > MAX_NODES or n_nodes * rules.n_classes > MAX_COUNTS:
+                raise InputError(
+                    f"The tree would pass the limit of {MAX_NODES:,} nodes, or {MAX_COUNTS:,} "
+                    "nodes × classes. Stop it sooner with --max-depth or --min-leaf."
+                )
+            level = division.children(rules)
+
+
+def _early_stops(level: Level, rules: Rules) -> Ints:
+    """Why each node is a leaf before any search, or 0. Later reasons override earlier ones."""
+    reason = np.zeros(len(level), np.uint8)
+    if not rules.table.columns:
+        reason[:] = _NO_SPLIT
+    if rules.recipe.max_depth is not None and level.depth >= rules.recipe.max_depth:
+        reason[:] = _DEEP
+    reason[level.size < rules.min_split * (1 - 1e-9)] = _SMALL
+    reason[level.impurity == 0] = _PURE
+    reason[level.size == 0] = _EMPTY
+    return reason
+
+
+def _choose(level: Level, ratings: Ratings, rules: Rules, reason: Ints) -> Ints:
+    """Each node's column, or -1 with the reason filled in."""
+    columns = first_best(*rules.merits(level, ratings))
+    reason[(columns < 0) & (reason == 0)] = _NO_SPLIT
+    if rules.recipe.min_gain or not rules.splits_at_zero_gain:
+        gain = ratings.gains[columns, np.arange(len(level))]
+        weak = (gain + level.tolerance) * level.scale < rules.recipe.min_gain * level.weight
+        if not rules.splits_at_zero_gain:
+            weak |= gain <= level.tolerance
+        reason[weak & (reason == 0)] = _NO_GAIN
+        columns[weak] = -1
+    return columns
+
+
+def _divide(level: Level, splits: Splits, rules: Rules, room: int) -> Division:
+    """Divide the level, and decide where rows that the splits do not list will go."""
+    division = Division(level, splits.n_children, splits.branches)
+    splits.fallback[:] = division.heaviest()
+    if rules.fractional:
+        blends = splits.n_children > 0
+        if division.child_starts[-1] > room:
+            notices.info(
+                "Too many gaps to share among all branches: deep in the tree they take the "
+                "heaviest."
+            )
+            crowded = division.n_shared > 0
+            splits.gap[crowded] = splits.fallback[crowded]
+            heaviest = np.repeat(splits.fallback, np.diff(level.starts))
+            branches = np.where(splits.branches == SHARED, heaviest, splits.branches)
+            division = Division(level, splits.n_children, branches)
+        splits.fallback[blends] = SHARED
+    return division
+
+
+def record(level: Level, splits: Splits, reason: Ints) -> Nodes:
+    return Nodes(
+        **splits.arrays,
+        ids=np.empty(len(level), np.int32),
+        codes=splits.codes,
+        code_branches=splits.code_branches,
+        reason=reason,
+        # Views, so that the level's own arrays stay writable, as the kernels require.
+        weight=level.size.view(),
+        stats=level.stats.view(),
+    )
+
+
+def in_data_terms(nodes: Nodes, rules: Rules) -> Nodes:
+    """Fold two-valued cuts and fills into the splits, so that nothing else need know of them."""
+    columns = rules.table.columns
+    if rules.table.values is rules.table.data.values:
+        return nodes
+    cut = np.array([*(column.cut for column in columns), None], np.float64)[nodes.column]
+    moved = ~np.isnan(cut) & (nodes.threshold < 1)
+    nodes = nodes.but(threshold=np.where(moved, cut, nodes.threshold))
+    fills = np.array([[column.fill] for column in columns], np.float64)
+    filled = np.flatnonzero(~nodes.is_leaf & ~np.isnan(fills[nodes.column, 0]))
+    gap = nodes.gap.copy()
+    gap[filled] = Router(nodes, fills).branches(filled, 0)
+    return nodes.but(gap=gap)

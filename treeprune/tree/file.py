@@ -1,0 +1,130 @@
+"""The tree file: versioned JSON with one node a line."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from treeprune.data.schema import Schema
+from treeprune.errors import InputError
+from treeprune.files import STANDARD_STREAM, write_file
+from treeprune.limits import MAX_TREE_BYTES
+from treeprune.tree.checks import Damaged, check_header
+from treeprune.tree.history import Recipe, Step, Training
+from treeprune.tree.model import Model
+from treeprune.tree.records import NodeRecord, from_records, to_records
+
+VERSION = 1
+_GLIMPSE = 4096
+_NOT_A_TREE = "{} is not a tree file. Make one with `treeprune grow DATA --target COL -o TREE`."
+_DAMAGED = "{} is damaged: {}. Restore it from a copy, or grow the tree again."
+_PATHS = ("path", "validation_path", "test_path")
+
+
+class TreeFile(Struct, forbid_unknown_fields=True):
+    """A treeprune decision tree."""
+
+    format: Literal["treeprune"]
+    version: Literal[1]
+    schema: Schema
+    recipe: Recipe
+    training: Training | None
+    pruning: tuple[Step, ...]
+    nodes: list[NodeRecord]
+
+
+class _Label(Struct):
+    """All that every version has in common."""
+
+    format: Any = None
+    version: Any = None
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | msgspec.json.schema(
+        TreeFile
+    )
+
+
+def save(tree: Model, path: Path) -> None:
+    write_file(path, _lines(tree, path.resolve().parent))
+
+
+def load(path: Path) -> Model:
+    """The tree, checked whole, since the kernels trust its indices."""
+    content = _read(path)
+    try:
+        file = msgspec.json.decode(content, type=TreeFile)
+        check_header(file.schema, file.recipe, file.training, file.pruning)
+        nodes = from_records(file.nodes, file.schema)
+    except (msgspec.DecodeError, Damaged, RecursionError) as error:
+        raise InputError(_diagnosis(path, content, error)) from None
+    folder = path.resolve().parent
+    training = _with_paths(file.training, lambda name: os.path.normpath(folder / name))
+    return Model(file.schema, nodes, file.recipe, training, file.pruning)
+
+
+def _lines(tree: Model, folder: Path) -> Iterator[bytes]:
+    training = _with_paths(tree.training, lambda name: _relative(name, folder))
+    file = TreeFile("treeprune", 1, tree.schema, tree.recipe, training, tree.steps, [])
+    encoder = msgspec.json.Encoder()
+    yield b"{\n"
+    for name in TreeFile.__struct_fields__[:-1]:
+        yield b'"%s": %s,\n' % (name.encode(), encoder.encode(getattr(file, name)))
+    separator = b'"nodes": [\n'
+    for records in to_records(tree):
+        yield separator + encoder.encode_lines(records)[:-1].replace(b"\n", b",\n")
+        separator = b",\n"
+    yield b"\n]\n}\n"
+
+
+def _read(path: Path) -> str:
+    try:
+        with sys.stdin.buffer if path == STANDARD_STREAM else path.open("rb") as file:
+            start = file.read(_GLIMPSE)
+            encoding = json.detect_encoding(start)
+            # A data file given by mistake is turned away unread.
+            if not start.decode(encoding, "ignore").lstrip().startswith("{"):
+                raise InputError(_NOT_A_TREE.format(path))
+            if path.is_file() and path.stat().st_size > MAX_TREE_BYTES:
+                raise InputError(f"{path} is over the limit of {MAX_TREE_BYTES:,} bytes.")
+            return (start + file.read()).decode(encoding)
+    except UnicodeDecodeError as error:
+        raise InputError(_DAMAGED.format(path, error)) from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def _diagnosis(path: Path, content: str, error: Exception) -> str:
+    try:
+        label = msgspec.json.decode(content, type=_Label)
+    except (msgspec.DecodeError, RecursionError):
+        label = _Label("treeprune" if '"treeprune"' in content[:200] else None)
+    if label.format != "treeprune":
+        return _NOT_A_TREE.format(path)
+    if isinstance(label.version, int) and label.version > VERSION:
+        return (
+            f"{path} has format version {label.version}, and this treeprune reads up to "
+            f"{VERSION}. Upgrade treeprune."
+        )
+    return _DAMAGED.format(path, error)
+
+
+def _with_paths(training: Training | None, change: Callable[[str], str]) -> Training | None:
+    if training is None:
+        return None
+    paths = {name: change(path) for name in _PATHS if (path := getattr(training, name))}
+    return replace(training, **paths)
+
+
+def _relative(path: str, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on another Windows drive
+        return path

@@ -1,0 +1,47 @@
+"""How a tree came to be: what it needs to regrow, to find its rows, and to account for itself."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from treeprune.data.fingerprint import Fingerprint
+from treeprune.data.holdout import Holdout
+from treeprune.settings import Algorithm, Amount, Count, Criterion, Missing, Whole
+
+
+class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The settings of growth, with the defaults filled in."""
+
+    algorithm: Algorithm
+    criterion: Criterion
+    missing: Missing
+    max_depth: Whole | None = None
+    min_leaf: Amount = 0.0
+    min_split: Amount = 0.0
+    min_gain: Amount = 0.0
+    guard_levels: bool = True
+    # These three matter to a distilled tree alone.
+    favor: Literal["size", "accuracy"] = "size"
+    max_leaves: Count | None = None
+    seed: Whole = 0
+
+
+class Training(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The table that a tree grew from. Paths are absolute in memory, and relative in a file."""
+
+    fingerprint: Fingerprint
+    holdout: Holdout
+    path: str | None = None
+    validation_path: str | None = None
+    test_path: str | None = None
+    # The reading settings that the table needed, such as its encoding.
+    reading: dict[str, str | int | bool] = {}
+
+
+class Step(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One pruning method that was applied, with the settings that it used or chose."""
+
+    method: str
+    leaves_before: int
+    leaves_after: int
+    settings: dict[str, str | float | bool | list[int]] = {}

@@ -1,0 +1,103 @@
+"""Where rows land in a tree, and what it predicts for them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treeprune import threads
+from treeprune.arrays import Floats, Ints
+from treeprune.kernels.routing import Router
+from treeprune.tree.model import Model, decide
+from treeprune.tree.nodes import Nodes
+
+# A shared row can reach thousands of leaves, so pieces are handed over in batches.
+_BATCH_CELLS = 1 << 21
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """Rows, or shares of them, and the leaves that they reach."""
+
+    rows: Ints
+    leaves: Ints
+    shares: Floats
+
+
+def descend(nodes: Nodes, values: Floats) -> Ints:
+    """The node at which each row stops: its leaf, or the split that shares it out."""
+    reached = np.zeros(values.shape[1], np.int32)
+    router = Router(nodes, values)
+    threads.in_blocks(
+        lambda start, stop: router.descend(reached, start, stop), len(reached), 4 * len(reached)
+    )
+    return reached
+
+
+def spread(nodes: Nodes, values: Floats, reached: Ints) -> Iterator[Pieces]:
+    """The pieces of the rows that stopped short of a leaf, in row order."""
+    rows = np.flatnonzero(~nodes.is_leaf[reached])
+    router = Router(nodes, values)
+    while len(rows):
+        pieces = Pieces(*router.spread(rows, reached, _BATCH_CELLS // nodes.stats.shape[1]))
+        yield pieces
+        rows = rows[np.searchsorted(rows, pieces.rows[-1], "right") :]
+
+
+def route(nodes: Nodes, values: Floats) -> Iterator[Pieces]:
+    """Every row's pieces: first the whole rows, then the shared ones."""
+    reached = descend(nodes, values)
+    whole = np.flatnonzero(nodes.is_leaf[reached])
+    yield Pieces(whole, reached[whole].astype(np.int64), np.ones(len(whole)))
+    yield from spread(nodes, values, reached)
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """A table of distinct outputs and each row's entry in it, which spares rows × classes.
+
+    The table has an entry for every node, and then one for every blended row.
+    """
+
+    tree: Model
+    # Where each row stopped: its leaf, or the first split that shared it out.
+    reached: Ints
+    entry: Ints
+    outputs: Floats
+    # The training weight behind each entry.
+    support: Floats
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Each row's class."""
+        blended = decide(self.outputs[self.tree.n_nodes :], self.tree.schema.target)
+        return np.concatenate([self.tree.labels, blended])[self.entry]
+
+    @property
+    def values(self) -> Floats:
+        """Each row's value, in regression."""
+        return self.outputs[:, 0][self.entry]
+
+    @property
+    def probabilities(self) -> Floats:
+        return self.outputs.take(self.entry, axis=0)
+
+
+def predict(tree: Model, values: Floats) -> Predictions:
+    """Predictions for encoded values, columns by rows."""
+    nodes = tree.nodes
+    reached = entry = descend(nodes, values)
+    outputs, support = [tree.outputs], [nodes.weight]
+    for pieces in spread(nodes, values, reached):
+        starts = np.flatnonzero(np.diff(pieces.rows, prepend=-1))
+        rows = pieces.rows[starts]
+        entry = entry.copy() if entry is reached else entry
+        entry[rows] = sum(map(len, support)) + np.arange(len(rows))
+        outputs.append(
+            np.add.reduceat(tree.outputs[pieces.leaves] * pieces.shares[:, None], starts)
+        )
+        support.append(np.add.reduceat(nodes.weight[pieces.leaves] * pieces.shares, starts))
+    if entry is reached:
+        return Predictions(tree, reached, entry, tree.outputs, nodes.weight)
+    return Predictions(tree, reached, entry, np.concatenate(outputs), np.concatenate(support))
