@@ -1,0 +1,34 @@
+"""Cost-complexity pruning: each leaf costs alpha, and the weakest links go first."""
+
+from treeprune.pruning import path
+from treeprune.pruning.evidence import Evidence
+from treeprune.pruning.verdict import Verdict
+from treeprune.tree.losses import link_strengths
+from treeprune.tree.model import Model
+
+
+def judge(tree: Model, evidence: Evidence) -> Verdict:
+    settings = evidence.settings
+    loss, alpha, curve = settings.loss, settings.alpha, None
+    strength = link_strengths(tree, loss)
+    used: dict[str, object] = {"loss": loss}
+    if alpha is None:
+        trials = (
+            (trial, link_strengths(trial, loss), held_out)
+            for trial, held_out in evidence.trials(tree, "ccp", "Or give --alpha.")
+        )
+        curve = path.choose(tree, strength, trials, loss, settings.se)
+        alpha = float(curve.strengths[curve.chosen])
+        used |= {
+            "se": settings.se,
+            "choose_by": "folds" if evidence.chooses_by_folds else "validation",
+        }
+    return Verdict(
+        tree,
+        f"prune if the loss saved per row and added leaf is at most alpha = {alpha:.4g}",
+        cut=strength <= alpha * path.ROUNDING,
+        figures={"leaves": tree.nodes.sum_up(tree.nodes.is_leaf), "saved per leaf": strength},
+        settings=used | {"alpha": alpha},
+        top_down=True,
+        path=curve,
+    )

@@ -1,0 +1,42 @@
+"""Chi-squared pruning: from the top, a split stays only if branch and class are not independent."""
+
+import numpy as np
+
+from treeprune.arrays import Floats
+from treeprune.pruning.evidence import Evidence
+from treeprune.pruning.verdict import Verdict
+from treeprune.tree.model import Model
+
+
+def judge(tree: Model, evidence: Evidence) -> Verdict:
+    from scipy.special import chdtrc
+
+    significance = evidence.settings.significance
+    statistic, freedom = chi_squared(tree)
+    p = np.ones(tree.n_nodes)
+    tested = freedom > 0
+    p[tested] = chdtrc(freedom[tested], statistic[tested])
+    return Verdict(
+        tree,
+        f"stop unless the split's p-value is below {significance:g}",
+        cut=p >= significance,
+        figures={"χ²": statistic, "degrees of freedom": freedom, "p": p},
+        settings={"significance": significance},
+        top_down=True,
+    )
+
+
+def chi_squared(tree: Model) -> tuple[Floats, Floats]:
+    """χ² of each split's branch-by-class table, and its degrees of freedom.
+
+    Empty branches and absent classes are dropped. χ² = n · (Σ cell² / (row · column) − 1).
+    """
+    nodes = tree.nodes
+    child, label = np.nonzero(nodes.stats[1:])
+    child += 1
+    parent, cell = nodes.parent[child], nodes.stats[child, label]
+    terms = cell / nodes.weight[child] * (cell / nodes.stats[parent, label])
+    excess = np.bincount(parent, terms, len(nodes)) - 1.0
+    branches, classes = nodes.sum_children(nodes.weight > 0), np.count_nonzero(nodes.stats, axis=1)
+    freedom = np.maximum(branches - 1, 0) * np.maximum(classes - 1, 0)
+    return np.where(excess > 1e-14, nodes.weight * excess, 0), freedom

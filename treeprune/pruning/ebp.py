@@ -1,0 +1,84 @@
+"""Error-based pruning, C4.5's own: errors are estimated by their upper confidence limit."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from treeprune.arrays import Floats, Ints, ranges
+from treeprune.data.dataset import Dataset
+from treeprune.kernels.raising import Raiser, error_bounds, with_margin
+from treeprune.pruning.evidence import Evidence
+from treeprune.pruning.verdict import Verdict
+from treeprune.tree.losses import class_emphasis, minority_weights
+from treeprune.tree.model import Model
+from treeprune.tree.nodes import REASONS, Nodes, class_totals
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """What the raising kernel needs to know."""
+
+    confidence: float
+    z: float
+    emphasis: Floats
+    has_shared: bool
+
+
+def judge(tree: Model, evidence: Evidence) -> Verdict:
+    confidence, raising = evidence.settings.confidence, evidence.settings.raising
+    settings = {"confidence": confidence, "raising": raising}
+    z = -NormalDist().inv_cdf(confidence)
+    nodes = tree.nodes
+    if not raising:
+        as_leaf = error_bounds(*minority_weights(tree), confidence, z)
+        cut, as_tree = with_margin(nodes.parent, as_leaf)
+        rule = "prune if the estimated errors as a leaf are at most those as a subtree + 0.1"
+        return Verdict(tree, rule, cut, {"as leaf": as_leaf, "as subtree": as_tree}, settings)
+
+    train = evidence.rows("train", "ebp", "Or use --no-raising.")
+    emphasis = class_emphasis(tree.schema.target, nodes.stats[0])
+    raiser = Raiser(nodes, train, _Terms(confidence, z, emphasis, _may_share(tree, train)))
+    while raiser.advance(200_000):
+        pass
+    source, counts, as_leaf, as_tree, as_branch = raiser.results()
+    raised = (source >= 0) & (source != np.arange(len(nodes)))
+    return Verdict(
+        tree,
+        "take the simplest of leaf, heaviest branch and subtree whose estimated errors are "
+        "within 0.1 of the others'",
+        cut=source < 0,
+        figures={"as leaf": as_leaf, "as branch": as_branch, "as subtree": as_tree},
+        settings=settings,
+        result=tree.with_nodes(_rebuilt(nodes, source, counts)),
+        actions={"raise": raised},
+    )
+
+
+def _may_share(tree: Model, train: Dataset) -> bool:
+    """Whether some training row could be shared among the branches of some split."""
+    if tree.recipe.missing != "fractional":
+        return False
+    nodes = tree.nodes
+    n_codes = np.array([*(column.n_codes for column in tree.schema.columns), 0])
+    unlisted = np.any(nodes.n_codes < n_codes[nodes.column])
+    return bool(unlisted or any(np.isnan(train.values[at]).any() for at in tree.used_columns))
+
+
+def _rebuilt(nodes: Nodes, source: Ints, counts: Floats) -> Nodes:
+    """The tree in which each position holds its source's split, and its new counts."""
+    levels: list[Ints] = [np.zeros(1, np.int64)]
+    while len(levels[-1]):
+        splits = source[levels[-1]]
+        splits = splits[splits >= 0]
+        levels.append(ranges(nodes.first_child[splits], nodes.n_children[splits]))
+    positions = np.concatenate(levels)
+    is_leaf = source[positions] < 0
+    held = np.where(is_leaf, positions, source[positions])
+    pruned = nodes.take(held, is_leaf & ~nodes.is_leaf[held], "ebp")
+    if np.array_equal(held, positions):
+        return pruned
+    weight = class_totals(counts[positions])
+    refilled = is_leaf & ~np.isclose(weight, pruned.weight)
+    reason = np.where(refilled, np.uint8(REASONS.index("ebp")), pruned.reason)
+    return pruned.but(stats=counts[positions], weight=weight, reason=reason, estimates=None)

@@ -1,0 +1,82 @@
+"""The nested trees that a rising strength leaves, and the choice of one on held-out rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeprune.arrays import Floats, Ints
+from treeprune.data.dataset import Dataset
+from treeprune.settings import Loss
+from treeprune.tree.losses import losses_on, training_losses
+from treeprune.tree.model import Model
+from treeprune.tree.nodes import Nodes
+
+# Strengths this close are one step of the path.
+ROUNDING = 1 + 1e-9
+
+
+@dataclass(frozen=True)
+class Path:
+    """A step for each tree, from the largest to the root alone. Losses are per unit of weight."""
+
+    # The least strength that gives each tree.
+    strengths: Floats
+    leaves: Ints
+    training: Floats
+    held_out: Floats
+    standard_errors: Floats
+    chosen: int
+
+
+def breakpoints(strength: Floats) -> Floats:
+    """Zero, and each strength at which the tree shrinks."""
+    values = np.unique(np.append(strength, 0))
+    return values[np.append(values[1:] > values[:-1] * ROUNDING, True)]
+
+
+def along(nodes: Nodes, strength: Floats, values: Floats, probes: Floats) -> Floats:
+    """The sum of `values` over the leaves of the tree that each rising probe leaves.
+
+    A node is cut at its `strength`, which never exceeds its parent's.
+    """
+    inner = np.flatnonzero(~nodes.is_leaf)
+    added = (nodes.sum_children(values) - values)[inner]
+    cut_at = np.searchsorted(probes * ROUNDING, strength[inner])
+    standing = np.cumsum(np.bincount(cut_at, added, len(probes) + 1)[::-1])[::-1]
+    return np.asarray(np.maximum(values[0] + standing[1:], 0))
+
+
+def choose(
+    tree: Model,
+    strength: Floats,
+    trials: Iterable[tuple[Model, Floats, Dataset]],
+    loss: Loss,
+    within: float,
+) -> Path:
+    """The smallest tree within some standard errors of the least held-out loss.
+
+    A trial is a tree, its nodes' strengths, and rows that it has not seen.
+    """
+    steps = breakpoints(strength)
+    probes = np.append(np.sqrt(steps[:-1]) * np.sqrt(steps[1:]), np.inf)
+    total, squares = np.zeros((2, len(steps)))
+    weight, rows = 0.0, 0
+    for trial, trial_strength, data in trials:
+        losses = losses_on(trial, data, loss)
+        total += along(trial.nodes, trial_strength, losses.loss, probes)
+        squares += along(trial.nodes, trial_strength, losses.squares, probes)
+        weight, rows = weight + losses.weight[0], rows + int(np.count_nonzero(data.weights))
+    mean = total / (weight or 1)
+    errors = np.sqrt(np.maximum(squares / (weight or 1) - mean**2, 0) / (rows or 1))
+    best = np.argmin(mean)
+    good = mean <= (mean[best] + within * np.nan_to_num(errors[best])) * ROUNDING + 1e-12 * mean[-1]
+    nodes, shown = tree.nodes, "errors" if loss == "impurity" else loss
+    return Path(
+        steps,
+        leaves=along(nodes, strength, np.ones(len(nodes)), steps).astype(np.int64),
+        training=along(nodes, strength, training_losses(tree, shown), steps) / nodes.weight[0],
+        held_out=mean,
+        standard_errors=errors,
+        chosen=int(np.flatnonzero(good)[-1]),
+    )

@@ -1,0 +1,40 @@
+"""Reduced-error pruning: cut wherever a leaf does as well as its subtree on validation rows."""
+
+import numpy as np
+
+from treeprune.arrays import Floats, Mask
+from treeprune.pruning.evidence import Evidence
+from treeprune.pruning.verdict import Verdict, at_most, pruned_subtree_costs
+from treeprune.tree.losses import losses_on
+from treeprune.tree.model import Model
+
+
+def judge(tree: Model, evidence: Evidence) -> Verdict:
+    settings, nodes = evidence.settings, tree.nodes
+    reached = losses_on(tree, evidence.rows("validation", "rep"), settings.loss)
+
+    def wins(as_leaf: Floats, as_subtree: Floats) -> Mask:
+        if settings.ties == "keep":
+            return ~at_most(as_subtree, as_leaf)
+        return at_most(as_leaf, as_subtree)
+
+    if settings.order == "bottom-up":
+        as_subtree = pruned_subtree_costs(tree, reached.loss)
+    else:
+        # Once the most useful cut below a node is made, cutting the node gains that much less.
+        # So a node goes only if it gains the most in its subtree, and it faces that one cut.
+        unpruned = nodes.sum_leaves(reached.loss)
+        best = nodes.max_up(np.where(nodes.is_leaf, 0, unpruned - reached.loss))
+        best_below = np.zeros(len(nodes))
+        np.maximum.at(best_below, nodes.parent[1:], best[1:])
+        as_subtree = unpruned - best_below
+    relation = "below" if settings.ties == "keep" else "at most"
+    return Verdict(
+        tree,
+        f"prune if the validation loss as a leaf is {relation} that as a subtree",
+        cut=wins(reached.loss, as_subtree),
+        figures={
+            "validation rows": reached.weight, "as leaf": reached.loss, "as subtree": as_subtree,
+        },
+        settings={"loss": settings.loss, "ties": settings.ties, "order": settings.order},
+    )  # fmt: skip
