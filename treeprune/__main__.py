@@ -1,0 +1,3 @@
+from treeprune.cli import main
+
+main()

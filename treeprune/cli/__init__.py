@@ -1,0 +1,47 @@
+"""The command line. Commands import what they need as they run, so that --help is instant."""
+
+from typing import Annotated
+
+import typer
+
+import treeprune
+from treeprune import kernels
+from treeprune.cli import columns, compare, evaluate, fit, grow, prune, splits
+
+app = typer.Typer(
+    name="treeprune",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    fit.fit,
+    grow.grow,
+    prune.prune,
+    compare.compare,
+    evaluate.evaluate,
+    splits.splits,
+    columns.columns,
+):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        engine = "compiled" if kernels.compiled() else "interpreted"
+        print(f"treeprune {treeprune.__version__} ({engine} kernels)")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Grow decision trees from CSV files, prune them, and see what pruning did."""
+
+
+def main() -> None:
+    app()

@@ -1,0 +1,35 @@
+from treeprune.cli.command import command
+from treeprune.errors import InputError
+from treeprune.settings import Settings
+
+
+@command(
+    "data", "output", "report", "results", "Columns", "Comparing", "Growth", "Hold-outs",
+    "Splitting", "max_leaves", "Pruning", "Reading", "Running",
+)  # fmt: skip
+def compare(settings: Settings, as_json: bool) -> None:
+    """Compare pruning methods on the same held-out rows, and recommend a tree."""
+    from treeprune.cli.output import check_paths, emit, save_tree
+    from treeprune.files import write_file
+    from treeprune.render import comparison as tables
+    from treeprune.render.objects import comparison_object
+    from treeprune.workflows.compare import compare
+
+    writers = {
+        ".csv": tables.comparison_csv,
+        "": tables.comparison_csv,
+        ".md": tables.comparison_markdown,
+    }
+    if settings.results and settings.results.suffix.lower() not in writers:
+        raise InputError(f"--results {settings.results}: the name must end in .csv or .md.")
+    check_paths(settings, [settings.output, settings.report, settings.results], as_json)
+    result = compare(settings)
+    save_tree(result.entries[result.recommended].product.tree, settings.output)
+    if settings.results:
+        write_file(settings.results, writers[settings.results.suffix.lower()](result))
+    emit(
+        settings,
+        as_json,
+        lambda: comparison_object(result),
+        lambda: tables.comparison_sections(result),
+    )

@@ -1,0 +1,29 @@
+import typer
+
+from treeprune.cli.command import command
+from treeprune.cli.session import GATE_FAILED, tell
+from treeprune.errors import InputError
+from treeprune.settings import Settings
+
+
+@command("trees", "data", "Gates", "max_leaves", "strict", "numeric", "Reading", "jobs")
+def evaluate(settings: Settings, as_json: bool) -> None:
+    """Score trees on a table. A gate that fails sets the exit status to 1."""
+    from treeprune.cli.output import emit
+    from treeprune.render.evaluation import evaluation_sections
+    from treeprune.render.objects import evaluations_object
+    from treeprune.tree import file
+    from treeprune.workflows.evaluate import evaluate
+
+    paths = settings.trees or ((settings.tree,) if settings.tree else ())
+    if not paths:
+        raise InputError("No tree was given. Name a tree file, or set `trees` in the config.")
+    results = evaluate([(str(path), file.load(path)) for path in paths], settings)
+    emit(
+        settings, as_json, lambda: evaluations_object(results), lambda: evaluation_sections(results)
+    )
+    for result in results:
+        for failure in result.failures:
+            tell(f"{result.path}: {failure}.", "Gate failed: ", "red")
+    if any(result.failures for result in results):
+        raise typer.Exit(GATE_FAILED)

@@ -1,0 +1,15 @@
+from treeprune.cli.command import command
+from treeprune.settings import Settings
+
+
+@command(
+    "data", "output", "Columns", "favor", "max_leaves", "estimate", "max_depth", "min_leaf",
+    "missing", "test", "test_fraction", "Reading", "Running",
+)  # fmt: skip
+def fit(settings: Settings, as_json: bool) -> None:
+    """Find the best readable tree, and estimate how it will score on new rows."""
+    from treeprune.cli.output import check_paths, deliver
+    from treeprune.workflows.fit import fit
+
+    check_paths(settings, [settings.output, settings.report], as_json)
+    deliver(fit(settings), settings, as_json)

@@ -1,0 +1,15 @@
+from treeprune.cli.command import command
+from treeprune.settings import Settings
+
+
+@command(
+    "data", "output", "report", "Columns", "Growth", "Hold-outs", "Splitting", "prune",
+    "max_leaves", "Pruning", "explain", "Reading", "Running",
+)  # fmt: skip
+def grow(settings: Settings, as_json: bool) -> None:
+    """Grow a tree from a table. It is the full tree unless you stop it early or --prune it."""
+    from treeprune.cli.output import check_paths, deliver
+    from treeprune.workflows.grow import grow
+
+    check_paths(settings, [settings.output, settings.report], as_json)
+    deliver(grow(settings), settings, as_json)

@@ -1,0 +1,77 @@
+"""Where a command's results go: tables or JSON on standard output, and files."""
+
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import msgspec
+from rich.console import Console, RenderableType
+
+from treeprune.errors import InputError, notices
+from treeprune.files import STANDARD_STREAM, check_outputs, write_file
+from treeprune.render.objects import pruned_object
+from treeprune.render.pruning import pruning_sections
+from treeprune.settings import Settings
+from treeprune.tree import file
+from treeprune.tree.model import Model
+from treeprune.workflows.prune import Pruned
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit with 1, which means that a gate failed
+
+
+def load_tree(settings: Settings) -> Model:
+    if settings.tree is None:
+        raise InputError("No tree was given. Name a tree file, or set `tree` in the config.")
+    return file.load(settings.tree)
+
+
+def check_paths(
+    settings: Settings, outputs: list[Path | None], as_json: bool = False, tree: Model | None = None
+) -> None:
+    """Refuse outputs that would replace any table that the settings or the tree name."""
+    training = tree and tree.training
+    recorded = (training.path, training.validation_path, training.test_path) if training else ()
+    inputs = [settings.data, settings.train, settings.validation, settings.test]
+    check_outputs(
+        [*outputs, STANDARD_STREAM if as_json else None], inputs + [Path(p) for p in recorded if p]
+    )
+
+
+def emit(
+    settings: Settings,
+    as_json: bool,
+    json_object: Callable[[], object],
+    sections: Callable[[], Iterable[RenderableType]],
+) -> None:
+    """Print the result. Tables make way for a file that is written to standard output."""
+    if as_json:
+        text = msgspec.json.format(msgspec.json.encode(json_object(), enc_hook=float))
+        write_file(STANDARD_STREAM, [text, "\n"])
+        return
+    displaced = STANDARD_STREAM in (settings.output, settings.results, settings.report)
+    console = _Console(file=sys.stderr if displaced else sys.stdout)
+    for section in sections():
+        console.print(section)
+
+
+def save_tree(tree: Model, path: Path | None) -> None:
+    if path is None:
+        notices.info("The tree is not saved. Add -o tree.json to keep it.")
+        return
+    file.save(tree, path)
+    if path != STANDARD_STREAM:
+        notices.info(f"Saved the tree to {path}.")
+
+
+def deliver(result: Pruned, settings: Settings, as_json: bool) -> None:
+    """Save and show the result of grow, prune or fit. Files come first, in case a pipe closes."""
+    save_tree(result.tree, settings.output)
+    emit(
+        settings,
+        as_json,
+        lambda: pruned_object(result, settings.explain),
+        lambda: pruning_sections(result, settings.explain),
+    )

@@ -1,0 +1,18 @@
+from treeprune.cli.command import command
+from treeprune.settings import Settings
+
+
+@command(
+    "tree", "output", "report", "train", "method", "max_leaves", "Hold-outs", "Pruning", "explain",
+    "Reading", "Running",
+)  # fmt: skip
+def prune(settings: Settings, as_json: bool) -> None:
+    """Prune a saved tree, and show it before and after."""
+    from treeprune.cli.output import check_paths, deliver, load_tree
+    from treeprune.files import check_outputs
+    from treeprune.workflows.prune import prune
+
+    tree = load_tree(settings)
+    check_paths(settings, [settings.output, settings.report], as_json, tree)
+    check_outputs([settings.report], [settings.tree])
+    deliver(prune(tree, settings), settings, as_json)

@@ -1,0 +1,109 @@
+"""A command's surroundings: notices and progress on standard error, and the exit status."""
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from time import monotonic
+
+import typer
+
+from treeprune import progress
+from treeprune.errors import InputError, notices
+
+GATE_FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+# Work that ends sooner than this shows no progress. A log gets a line at most this often.
+_PATIENCE, _LOG_INTERVAL = 0.5, 10.0
+
+
+def tell(message: str, label: str = "", style: str = "dim") -> None:
+    """A line on standard error."""
+    from rich.console import Console
+
+    from treeprune.render.terminal import plain
+
+    text = plain(label, f"bold {style}") + plain(message, "" if label else style)
+    Console(stderr=True).print(text, soft_wrap=True)
+
+
+class _Notices(logging.Handler):
+    """Says each thing once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) in self._said:
+            return
+        self._said.add(message)
+        if record.levelno >= logging.WARNING:
+            tell(message, "Warning: ", "yellow")
+        else:
+            tell(message)
+
+
+@contextmanager
+def session(quiet: bool) -> Iterator[None]:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that lacks a character
+    handler, level = _Notices(), notices.level
+    notices.addHandler(handler)
+    notices.setLevel(logging.WARNING if quiet else logging.INFO)
+    token = progress.watcher.set(None if quiet else _bar if sys.stderr.isatty() else _log)
+    try:
+        yield
+        sys.stdout.flush()
+    except InputError as error:
+        tell(str(error), "Error: ", "red")
+        raise typer.Exit(BAD_INPUT) from None
+    except MemoryError:
+        tell("Out of memory. Use fewer rows or columns, or --max-depth.", "Error: ", "red")
+        raise typer.Exit(BAD_INPUT) from None
+    except KeyboardInterrupt:
+        tell("Interrupted.")
+        raise typer.Exit(INTERRUPTED) from None
+    except OSError as error:
+        # Python would try the failed output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            raise typer.Exit(PIPE_CLOSED) from None
+        tell(f"{error.filename or 'Output failed'}: {error.strerror}.", "Error: ", "red")
+        raise typer.Exit(BAD_INPUT) from None
+    finally:
+        progress.watcher.reset(token)
+        notices.removeHandler(handler)
+        notices.setLevel(level)
+
+
+@contextmanager
+def _bar(description: str, total: float) -> Iterator[progress.Advance]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True)
+    task, start = bar.add_task(description, total=total), monotonic()
+
+    def advance(amount: float) -> None:
+        bar.advance(task, amount)
+        if not bar.live.is_started and monotonic() - start > _PATIENCE:
+            stack.enter_context(bar)
+
+    with ExitStack() as stack:
+        yield advance
+
+
+@contextmanager
+def _log(description: str, total: float) -> Iterator[progress.Advance]:
+    done, last = 0.0, monotonic()
+
+    def advance(amount: float) -> None:
+        nonlocal done, last
+        done += amount
+        if monotonic() - last > _LOG_INTERVAL:
+            last = monotonic()
+            tell(f"{description}: {done / total:.0%}")
+
+    yield advance

@@ -1,0 +1,14 @@
+from treeprune.cli.command import command
+from treeprune.settings import Settings
+
+
+@command("tree", "node", "criterion", "train", "Reading")
+def splits(settings: Settings, as_json: bool) -> None:
+    """List the candidate splits at a node, with their gains, to check a calculation."""
+    from treeprune.cli.output import emit, load_tree
+    from treeprune.render.candidates import candidates_section
+    from treeprune.render.objects import splits_object
+    from treeprune.workflows.splits import splits
+
+    result = splits(load_tree(settings), settings)
+    emit(settings, as_json, lambda: splits_object(result), lambda: [candidates_section(result)])

@@ -1,0 +1,1 @@
+"""Results and trees as text, pictures, pages and programs."""

@@ -1,0 +1,44 @@
+"""The candidate splits at a node of a saved tree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import structs
+
+from treeprune.errors import InputError
+from treeprune.growing.algorithms import recipe_for
+from treeprune.growing.candidates import Candidate, candidates
+from treeprune.growing.presorted import Sample
+from treeprune.pruning.evidence import Evidence
+from treeprune.settings import Settings
+from treeprune.tree.model import Model
+from treeprune.tree.routing import route
+from treeprune.tree.view import Node
+from treeprune.workflows.parts import Parts
+
+
+@dataclass(frozen=True)
+class NodeSplits:
+    node: Node
+    criterion: str
+    impurity: float
+    candidates: list[Candidate]
+
+
+def splits(tree: Model, settings: Settings) -> NodeSplits:
+    node = tree.root if settings.node is None else tree.node(settings.node)
+    if not node.weight:
+        raise InputError(f"No training row reaches node {node.id}, so it has no splits to rate.")
+    recipe = tree.recipe
+    if settings.criterion:
+        recipe_for(Settings(algorithm=recipe.algorithm, criterion=settings.criterion), tree.schema)
+        recipe = structs.replace(recipe, criterion=settings.criterion)
+    train = Evidence(settings, Parts(tree, settings)).rows("train", "splits")
+    stopped = tree.collapse(tree.nodes.ids == node.id, "manual")
+    weights = np.zeros(len(train))
+    for pieces in route(stopped.nodes, train.values):
+        here = pieces.leaves == stopped.node(node.id).index
+        weights[pieces.rows[here]] = pieces.shares[here] * train.weights[pieces.rows[here]]
+    rows = np.flatnonzero(weights)
+    sample = Sample(rows, weights[rows], train.targets[rows])
+    return NodeSplits(node, recipe.criterion, *candidates(train, recipe, sample))
