@@ -68,8 +68,7 @@ def _as(kind: types.Type, value: object, label: str) -> object:
             if (text := os.fsdecode(value)) and "\0" not in text:
                 return Path(os.path.expanduser(text))  # noqa: PTH111 (the method can raise)
         case types.VarTupleType() if not isinstance(value, Mapping):
-            is_many = isinstance(value, Iterable) and not isinstance(value, str | bytes)
-            items = value if is_many and isinstance(value, Iterable) else [value]
+            items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
             return tuple(convert(item, kind.item_type, f"each item of {label}") for item in items)
         case types.DictType() if isinstance(value, Mapping):
             return {
@@ -121,7 +120,8 @@ def _description(kind: types.Type) -> str:
             noun = "a whole number" if isinstance(kind, types.IntType) else "a number"
             return f"{noun} ({' and '.join(stated)})" if stated else noun
         case types.LiteralType():
-            return " or ".join(map(str, kind.values))
+            *others, last = map(str, kind.values)
+            return f"{', '.join(others)} or {last}" if others else last
         case types.BoolType():
             return "true or false"
         case types.StrType():
@@ -130,6 +130,8 @@ def _description(kind: types.Type) -> str:
             return "a list"
         case types.DictType():
             return "pairs of name and value"
+        case types.AnyType():
+            return "a path or a data frame"
     return "a path"
 
 

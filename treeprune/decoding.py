@@ -8,5 +8,7 @@ def detect_encoding(sample: bytes) -> str | None:
     """The name of a codec, or None if the bytes are not text in any encoding that we expect."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(sample, cp_isolation=_CANDIDATES, preemptive_behaviour=False).best()
-    return None if match is None else match.encoding
+    # Tables are full of symbols, which the usual threshold takes for a sign of bad decoding.
+    matches = from_bytes(sample, cp_isolation=_CANDIDATES, threshold=1, preemptive_behaviour=False)
+    ranked = [match.encoding for match in matches]
+    return "utf_8" if "utf_8" in ranked else next(iter(ranked), None)

@@ -74,7 +74,8 @@ class _Expansion:
             is_null = (
                 isinstance(child, yaml.ScalarNode) and not child.style and child.value in _NULLS
             )
-            entries[key] = None if is_null else self.value(child, depth)
+            value = self.value(child, depth)
+            entries[key] = None if is_null else value
         merged = entries.pop("<<", [])
         for defaults in merged if isinstance(merged, list) else [merged]:
             if not isinstance(defaults, dict):

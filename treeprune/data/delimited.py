@@ -12,10 +12,10 @@ from typing import Any
 import pandas as pd
 
 from treeprune.data.cells import holds_numbers
-from treeprune.data.layout import Layout
+from treeprune.data.layout import Extent, Layout
 from treeprune.data.numbers import GAP_WORDS, marks_shown, parse_number
 from treeprune.data.schema import Notation
-from treeprune.errors import InputError
+from treeprune.errors import InputError, counted, notices
 
 # With no leading zeros, which may be part of a code.
 _WHOLE = r" *[-+]?(0|[1-9]\d{0,17})"
@@ -34,41 +34,61 @@ class DelimitedFile:
     # The positions of the columns that must stay text.
     verbatim: Collection[int]
     given_mark: Notation | None
+    # The positions of the columns that training read with a decimal comma.
+    had_commas: Collection[int]
+
+    @property
+    def reads_commas(self) -> bool:
+        return self._decimal == ","
 
     @cached_property
     def marks(self) -> set[Notation]:
         """The decimal marks that the first rows show beyond doubt."""
-        return marks_shown(
-            parse_number(text) for texts in self._sample for text in texts if not text.isdigit()
-        )
+        marks: set[Notation] = set()
+        for texts in self._sample:
+            # Once a point is known, only a comma can add anything.
+            if "point" in marks and not any("," in text for text in texts):
+                continue
+            numbers = [parse_number(text) for text in texts - GAP_WORDS]
+            if numbers.count(None) <= len(numbers) / 10:  # addresses and codes prove nothing
+                marks |= marks_shown(numbers)
+        return marks
 
     @cached_property
     def gap_words(self) -> dict[int, set[str]]:
         """For each column that begins with plain numbers, the words among them that mean a gap."""
         plain = _PLAIN[self._decimal]
+        # A dash below the header may belong to a row of units, which is recognised by its text.
+        dashed = {p for row in self.layout.sample[:1] for p, cell in enumerate(row) if cell == "-"}
         return {
             position: texts & GAP_WORDS
             for position, texts in enumerate(self._sample)
             if position not in self.verbatim
+            and position not in dashed
+            and (self.reads_commas or position not in self.had_commas)
             and (numbers := texts - GAP_WORDS)
             and all(map(plain.fullmatch, numbers))
         }
 
     def read(self) -> pd.DataFrame:
-        with self._options() as options:
-            frame: pd.DataFrame = pd.read_csv(**options)
+        frame = self._read_all()
         if mixed := [p for p in self.gap_words if not holds_numbers(frame[p])]:
-            with self._options(as_text=mixed) as options:
-                frame = pd.read_csv(**options)
-        if self._may_be_ragged(frame):
-            return frame.iloc[: self._count_rows()]
-        return frame
+            frame = self._read_all(as_text=mixed)
+        return _within(frame, self.layout.find_rows()) if self._may_be_ragged(frame) else frame
 
     def chunks(self, rows: int) -> Iterator[pd.DataFrame]:
-        with self._options() as options, pd.read_csv(
-            **options, chunksize=rows, nrows=self._count_rows() or None, low_memory=False
-        ) as reader:  # fmt: skip
-            yield from reader
+        extent = self.layout.find_rows()
+        if empty := sum(row < extent.rows for row in extent.empty):
+            notices.info(f"{self.layout.name}: skipped {counted(empty, 'empty row')}.")
+        with self._options() as options:
+            options |= {"chunksize": rows, "nrows": extent.rows or 1, "low_memory": False}
+            with pd.read_csv(**options) as reader:
+                yield from (_within(frame, extent) for frame in reader)
+
+    def _read_all(self, as_text: Collection[int] = ()) -> pd.DataFrame:
+        with self._options(as_text) as options, warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such columns are read again
+            return pd.DataFrame(pd.read_csv(**options))
 
     @cached_property
     def _sample(self) -> list[set[str]]:
@@ -87,16 +107,10 @@ class DelimitedFile:
             return "," if self.marks == {"comma"} and self.layout.separator != "," else None
         return "." if self.marks or self.layout.separator != ";" else None
 
-    def _count_rows(self) -> int:
-        rows = self.layout.count_rows()
-        # In a table of one column, a blank line may be the only way to write a gap.
-        return rows or (len(self.layout.sample) if self.layout.width == 1 else 0)
-
     def _may_be_ragged(self, frame: pd.DataFrame) -> bool:
-        """pandas fills a short row with gaps, so one always shows in the last named column."""
-        header = self.layout.header
-        last = max(position for position, name in enumerate(header) if name.strip())
-        return bool(frame[last].isna().any() or frame.iloc[:, len(header) :].notna().any(axis=None))
+        """pandas fills a short or empty row with gaps, so one shows in the last named column."""
+        beyond = frame.iloc[:, len(self.layout.header) :]
+        return bool(frame[self.layout.last_named].isna().any() or beyond.notna().any(axis=None))
 
     @contextmanager
     def _options(self, as_text: Collection[int] = ()) -> Iterator[dict[str, Any]]:
@@ -104,8 +118,7 @@ class DelimitedFile:
         positions = range(layout.width)
         numeric = {p: words for p, words in self.gap_words.items() if p not in as_text}
         try:
-            with layout.open() as file, warnings.catch_warnings():
-                warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+            with layout.open() as file:
                 yield {
                     # Only a path is read in threads, but there pandas mishandles bare returns.
                     "filepath_or_buffer": file if layout.ends_lines_with_return else layout.path,
@@ -125,8 +138,13 @@ class DelimitedFile:
                 }
         except (pd.errors.ParserError, csv.Error) as error:
             if "EOF inside string" not in str(error):
-                layout.count_rows()  # names the ragged line, if that is the cause
+                layout.find_rows()  # names the ragged line, if that is the cause
             reason = str(error).rpartition("C error: ")[2].strip()
             raise InputError(
                 f"{layout.name} cannot be split into rows ({reason}). Look for an unclosed quote."
             ) from error
+
+
+def _within(frame: pd.DataFrame, extent: Extent) -> pd.DataFrame:
+    kept = (frame.index < extent.rows) & ~frame.index.isin(extent.empty)
+    return frame if kept.all() else frame[kept]

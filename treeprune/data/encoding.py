@@ -13,7 +13,14 @@ from treeprune.data.matrix import stacked
 from treeprune.data.schema import UNSEEN, Column, Schema
 from treeprune.data.table import Table
 from treeprune.data.targets import encode_target, labelled_rows, row_weights
-from treeprune.data.values import Parsed, parsed_values, stray_error, typed_kind, typed_values
+from treeprune.data.values import (
+    Parsed,
+    is_lenient,
+    parsed_values,
+    stray_error,
+    typed_kind,
+    typed_values,
+)
 from treeprune.errors import InputError, notices
 from treeprune.settings import Settings
 
@@ -63,7 +70,11 @@ def _encoded(table: Table, name: str, column: Column, settings: Settings, loud: 
         values, percent = typed_values(table, name, loud), False
     else:
         parsed = Parsed.of(Cells.of(table.frame[name]), column.kind)
-        if parsed.strays.any() and loud and not _is_lenient(table, name, column, settings):
+        if (
+            parsed.strays.any()
+            and loud
+            and not (column.lenient or is_lenient(table, name, settings))
+        ):
             advice = f"Correct it, or give --numeric {name} to read such text as gaps."
             raise stray_error(table, name, parsed, advice)
         values, _ = parsed_values(table, name, parsed, settings, column.notation, loud)
@@ -71,10 +82,6 @@ def _encoded(table: Table, name: str, column: Column, settings: Settings, loud: 
     if loud and percent != column.percent:
         _count_changed_scale(table, name, values, percent)
     return values
-
-
-def _is_lenient(table: Table, name: str, column: Column, settings: Settings) -> bool:
-    return column.lenient or any(name in table.names.matches(given) for given in settings.numeric)
 
 
 def _count_changed_scale(table: Table, name: str, values: Floats, percent: bool) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from treeprune.data.cells import Cells, holds_numbers
+from treeprune.data.names import UNNAMED
 from treeprune.data.numbers import GAP_WORDS, parse_number
 
 _TOTAL = re.compile(
@@ -49,7 +50,7 @@ def _starts_with_units(head: pd.DataFrame) -> bool:
         if text in texts - GAP_WORDS:
             return False
         texts -= GAP_WORDS
-        if text not in GAP_WORDS and texts and all(map(parse_number, texts)):
+        if (text == "-" or text not in GAP_WORDS) and texts and all(map(parse_number, texts)):
             words_above_numbers += 1
     # One word beside other text may be a slip in a real row, which is reported later.
     return words_above_numbers >= min(2, max(head.iloc[0].count(), 1))
@@ -58,6 +59,8 @@ def _starts_with_units(head: pd.DataFrame) -> bool:
 def _repeated_headers(frame: pd.DataFrame) -> list[int]:
     rows = np.arange(len(frame))
     for name, column in frame.items():
+        if str(name).startswith(UNNAMED):
+            continue
         if holds_numbers(column) or not len(rows):
             return []
         rows = rows[column.to_numpy()[rows] == name]

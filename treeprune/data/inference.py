@@ -13,9 +13,9 @@ from treeprune.data.cells import Cells
 from treeprune.data.dataset import Dataset
 from treeprune.data.levels import Codebook, find_levels
 from treeprune.data.matrix import stacked
-from treeprune.data.names import folded
+from treeprune.data.names import UNNAMED, folded
 from treeprune.data.schema import Column, Notation, Schema
-from treeprune.data.table import UNNAMED, Table
+from treeprune.data.table import Table
 from treeprune.data.targets import count_variants, infer_target, labelled_rows, row_weights
 from treeprune.data.values import Parsed, parsed_values, stray_error, typed_kind, typed_values
 from treeprune.errors import InputError, listing, notices
@@ -35,6 +35,7 @@ def infer_dataset(table: Table, settings: Settings) -> Dataset:
     settings = _with_exact_names(table, settings)
     target, targets = infer_target(table, name, settings, as_text=name in settings.categorical)
     table, targets = labelled_rows(table, targets)
+    target = replace(target, lenient=name in settings.numeric)
     weights = None
     if settings.weight is not None:
         weights = row_weights(table, settings.weight, settings)
@@ -76,10 +77,18 @@ def _candidates(table: Table, target: str, settings: Settings) -> list[str]:
     if settings.features:
         names = list(settings.features)
     else:
-        names = [name for name in table.frame.columns if name not in (target, settings.weight)]
+        names = [
+            name
+            for name in table.frame.columns
+            if name not in (target, settings.weight) and not _is_margin(table, name)
+        ]
         names.sort(key=lambda name: (folded(name), name))
     dropped = set(settings.drop)
     return [name for name in names if name not in dropped]
+
+
+def _is_margin(table: Table, name: str) -> bool:
+    return name.startswith(UNNAMED) and bool(table.frame[name].isna().all())
 
 
 @dataclass(frozen=True)
@@ -91,13 +100,16 @@ class _FeatureReader:
         """The column and its values, or the notice of why it is left out."""
         if name == f"{UNNAMED}0" and name not in self._kept:
             return _IDENTIFIER
-        kind = typed_kind(self.table.frame[name])
+        column = self.table.frame[name]
+        kind = typed_kind(column)
         if kind and name not in self.settings.categorical:
-            return self._unless_useless(Column(name, kind), typed_values(self.table, name))
-        cells = Cells.of(self.table.frame[name])
+            typed = Column(name, kind, notation=self.table.typed_notation)
+            return self._unless_useless(typed, typed_values(self.table, name))
+        cells = Cells.of(column)
         if name in self.settings.numeric or not cells.texts:
             return self._ordered(name, kinds.ordered_reading(cells) or Parsed.of(cells, "number"))
-        if name not in self.settings.categorical and (parsed := kinds.ordered_reading(cells)):
+        is_declared = name in self.settings.categorical or column.dtype == "category"
+        if not is_declared and (parsed := kinds.ordered_reading(cells)):
             return self._ordered(name, parsed)
         if name not in self._kept and kinds.is_identifying_text(name, cells):
             return _IDENTIFIER

@@ -2,12 +2,13 @@
 
 import csv
 import re
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from treeprune.decoding import detect_encoding
 from treeprune.errors import InputError, counted, notices
@@ -23,6 +24,13 @@ _HEAD_LINES = 1_000
 _TITLE_LINES = 40
 
 Row = list[str]
+
+
+class Extent(NamedTuple):
+    """The number of rows below the header and above any footnotes, and which of them are empty."""
+
+    rows: int
+    empty: Sequence[int]
 
 
 @dataclass(frozen=True)
@@ -43,31 +51,40 @@ class Layout:
         """The most fields that a row may have, counting empty ones at its end."""
         return max(map(len, [self.header, *self.sample]))
 
+    @property
+    def last_named(self) -> int:
+        return max(position for position, name in enumerate(self.header) if name.strip())
+
     def open(self) -> TextIO:
         return self.path.open(encoding=self.encoding)
 
-    def count_rows(self) -> int:
-        """The number of rows above any footnotes. Ragged rows, which pandas pads, are refused."""
-        least = max(index for index, name in enumerate(self.header, 1) if name.strip())
-        most, rows = self.width, 0
+    def find_rows(self) -> Extent:
+        """Scan the whole file, and refuse ragged rows, which pandas would pad with gaps."""
+        least, most = self.last_named + 1, self.width
+        last_filled = last_written = 0
+        empty = array("q")
         footnote: tuple[int, Row] | None = None
         with self.open() as file:
             reader = csv.reader(file, delimiter=self.separator, skipinitialspace=True)
             for count, row in enumerate(islice(reader, self.header_line, None), 1):
-                if least <= len(row) <= len(self.header) or (
-                    least <= len(row) <= most and not any(row[len(self.header) :])
-                ):
-                    if footnote and _filled(row):
-                        raise self._ragged(*footnote)
-                    rows = rows if footnote else count
-                elif len(row) == 1 and _filled(row) and least > 2:
-                    footnote = footnote or (reader.line_num, row)
-                elif _filled(row) or len(row) > most:
+                if len(row) > most or any(row[len(self.header) :]):
                     raise self._ragged(reader.line_num, row)
+                if not any(row):
+                    empty.append(count - 1)
+                    last_written = count if len(row) >= least else last_written
+                elif len(row) >= least and not footnote:
+                    last_filled = count
+                elif len(row) == 1 and least > 2 and last_filled:
+                    footnote = footnote or (reader.line_num, row)
+                else:
+                    raise self._ragged(*(footnote or (reader.line_num, row)))
         if footnote:
             line, (text,) = footnote
             notices.warning(f"{self.name}: left out the notes from line {line} on ({text!r:.40}).")
-        return rows
+        # Empty rows are data where there is no other way to write a row of gaps.
+        if most == 1:
+            return Extent(max(last_filled, last_written) or len(empty), ())
+        return Extent(last_filled, empty) if last_filled else Extent(last_written, ())
 
     def _ragged(self, line: int, row: Row) -> InputError:
         advice = "Quote values that hold the separator"
@@ -161,10 +178,11 @@ def _find_header(rows: list[Row]) -> int:
     columns = max(
         cells for row, cells in zip(rows, filled, strict=True) if len(row) == usual_width[0][0]
     )
+    has_index = any(row[0].strip() for row in rows[first + 1 :] if row)
     for index in range(first, min(len(rows), _TITLE_LINES)):
         if not filled[index]:
             continue
-        named = filled[index] + (not rows[index][0].strip())  # an index column has no name
+        named = filled[index] + (has_index and not rows[index][0].strip())
         is_set_apart = (
             0 in filled[index:_TITLE_LINES]
             and columns in filled[filled.index(0, index) : filled.index(0, index) + 3]

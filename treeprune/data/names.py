@@ -5,6 +5,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
+# What pandas calls a column with no name, and writes back into files.
+UNNAMED = "Unnamed: "
+
 _FILLER = re.compile(r"[\s_\u200b\ufeff]")
 
 

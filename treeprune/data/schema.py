@@ -52,7 +52,9 @@ class Target(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     class_weights: tuple[float, ...] = ()
     # By actual class, then predicted class.
     costs: tuple[tuple[float, ...], ...] = ()
+    # As in a column.
     notation: Notation | None = None
+    lenient: bool = False
 
 
 class Schema(Struct, frozen=True, forbid_unknown_fields=True):

@@ -108,15 +108,19 @@ def _sheet(path: Path, name: str, wanted: str | None) -> pd.DataFrame:
                 shown = [s.title for s in book.book.worksheets if s.sheet_state == "visible"]
             else:
                 shown = [title for title in titles if title.casefold() == wanted.casefold()]
+            sheets = {}
             for title in shown:
-                cells = pd.read_excel(book, title, header=None, dtype=object, na_filter=False)
-                if not cells.empty:
+                sheets[title] = pd.read_excel(
+                    book, title, header=None, dtype=object, na_filter=False
+                )
+                if min(sheets[title].shape) > 1:  # not blank, nor a column of notes
                     break
     except Exception as error:  # openpyxl fails in many ways, with no common base class
         raise InputError(f"{name} is a damaged workbook: {error}.") from error
     if not shown:
         raise InputError(f"{name} has no sheet {wanted!r}. {suggestion(wanted or '', titles)}")
+    title = max(sheets, key=lambda title: (min(sheets[title].shape) > 1, sheets[title].size))
     if wanted is None and len(titles) > 1:
         others = listing(other for other in titles if other != title)
         notices.info(f"{name}: read the sheet {title!r}. --sheet chooses another: {others}.")
-    return pd.DataFrame(cells.map(cell_text, na_action="ignore"))
+    return pd.DataFrame(sheets[title].map(cell_text, na_action="ignore"))

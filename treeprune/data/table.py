@@ -17,7 +17,7 @@ from treeprune.data.cells import holds_numbers
 from treeprune.data.delimited import DelimitedFile
 from treeprune.data.furniture import furniture
 from treeprune.data.layout import find_layout
-from treeprune.data.names import NameIndex
+from treeprune.data.names import UNNAMED, NameIndex
 from treeprune.data.numbers import parse_number
 from treeprune.data.schema import Notation, Schema
 from treeprune.data.sources import plain_file, require, signature
@@ -26,9 +26,6 @@ from treeprune.errors import InputError, listing, notices, suggestion
 from treeprune.files import STANDARD_STREAM
 from treeprune.limits import MAX_COLUMNS
 from treeprune.settings import Settings
-
-# What pandas calls a column with no name, and writes back into files.
-UNNAMED = "Unnamed: "
 
 _CHUNK_CELLS = 1_000_000
 _PARQUET = b"PAR1\x15"
@@ -48,6 +45,8 @@ class Table:
     # write a thousand as 1.000.
     marks: frozenset[Notation] = frozenset()
     semicolons: bool = False
+    # How the columns that are already numbers were written, unless that was with a point.
+    typed_notation: Notation | None = None
     # The words that were already read as gaps, by column.
     gap_words: dict[str, set[str]] = field(default_factory=dict)
     # The chunks of a file share a tally, and read each column in the same notation.
@@ -158,28 +157,34 @@ def _text_tables(
     layout = find_layout(path, blank.name, settings)
     names = _column_names(layout.header, blank.name)
     index = NameIndex(names)
-    verbatim = {found for name in _verbatim(settings, schema) for found in index.matches(name)}
-    positions = {position for position, name in enumerate(names) if name in verbatim}
-    file = DelimitedFile(layout, positions, settings.decimal)
+
+    def positions(wanted: Iterable[str]) -> set[int]:
+        found = {match for name in wanted for match in index.matches(name)}
+        return {position for position, name in enumerate(names) if name in found}
+
+    trained = (schema.target, *schema.columns) if schema else ()
+    had_commas = positions(column.name for column in trained if column.notation == "comma")
+    file = DelimitedFile(
+        layout, positions(_verbatim(settings, schema)), settings.decimal, had_commas
+    )
     blank = replace(
         blank,
         header_line=layout.header_line,
         marks=frozenset(file.marks),
         semicolons=layout.separator == ";",
+        typed_notation="comma" if file.reads_commas else None,
     )
     chunk_rows = max(_CHUNK_CELLS // layout.width, 100)
     frames = file.chunks(chunk_rows) if blank.is_chunk else [file.read()]
     for number, (frame, following) in enumerate(pairwise(chain(frames, [None]))):
         assert frame is not None
-        unused = [p for p, name in enumerate(names) if name.startswith(UNNAMED) and p > 0]
         frame = frame.iloc[:, : len(names)].set_axis(names, axis=1)
-        frame = frame.drop(columns=[names[p] for p in unused if frame[names[p]].isna().all()])
         gap_words = {
             names[p]: words
             for p, words in file.gap_words.items()
             if words and p < len(names) and holds_numbers(frame[names[p]])
         }
-        table = _without_empty_rows(replace(blank, frame=frame, gap_words=gap_words))
+        table = replace(blank, frame=frame, gap_words=gap_words)
         if not settings.all_rows:
             table = _without_furniture(table, at_start=number == 0, at_end=following is None)
         yield table
@@ -189,24 +194,9 @@ def _verbatim(settings: Settings, schema: Schema | None) -> Iterator[str]:
     """The columns whose text matters, even if it looks like plain numbers."""
     yield from chain(settings.categorical, settings.keep)
     if schema:
-        yield from (c.name for c in schema.columns if c.levels or c.pooled or c.notation == "comma")
-        if schema.n_classes or schema.target.notation == "comma":
+        yield from (c.name for c in schema.columns if c.levels or c.pooled)
+        if schema.n_classes:
             yield schema.target.name
-
-
-def _without_empty_rows(table: Table) -> Table:
-    if table.frame.shape[1] == 1:
-        return table
-    empty = np.arange(len(table))
-    for _, column in table.frame.items():
-        empty = empty[pd.isna(column.to_numpy()[empty])]
-        if not len(empty):
-            return table
-    kept = np.ones(len(table), bool)
-    kept[empty] = False
-    if table.is_chunk and table.frame.index[0] == 0 and not kept.any():
-        return table  # asked to predict from nothing but gaps
-    return table.where(kept)
 
 
 def _without_furniture(table: Table, at_start: bool, at_end: bool) -> Table:

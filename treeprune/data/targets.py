@@ -7,13 +7,20 @@ import pandas as pd
 from msgspec.structs import replace
 
 from treeprune.arrays import Floats
-from treeprune.data.cells import Cells, holds_numbers
+from treeprune.data.cells import Cells
 from treeprune.data.kinds import ordered_reading
 from treeprune.data.levels import Codebook, find_levels
 from treeprune.data.numbers import GAP_WORDS, LEADING_ZERO, number_text, parse_number
 from treeprune.data.schema import UNSEEN, Notation, Target
 from treeprune.data.table import Table
-from treeprune.data.values import Parsed, parsed_values, stray_error, typed_kind, typed_values
+from treeprune.data.values import (
+    Parsed,
+    is_lenient,
+    parsed_values,
+    stray_error,
+    typed_kind,
+    typed_values,
+)
 from treeprune.errors import InputError, counted, notices, suggestion
 from treeprune.limits import MAX_CLASSES, MAX_MAGNITUDE
 from treeprune.settings import Settings
@@ -39,7 +46,8 @@ def infer_target(
         if not _are_classes(name, numbers, settings):
             notices.info(f"Task: regression, as {name} is numeric. --task overrides this.")
             return Target(name, notation=notation), _within_range(table, name, numbers)
-        cells = _class_cells(table, name, numbers)
+        # Whole numbers beyond 2**53 are told apart only in their own type.
+        cells = Cells.of(column if column.dtype.kind in "iu" else pd.Series(numbers))
     else:
         cells, notation = Cells.of(column), None
     if not cells.texts:
@@ -55,13 +63,13 @@ def infer_target(
 def encode_target(table: Table, name: str, target: Target, settings: Settings) -> Floats:
     """A later table's targets: NaN where there is none, and `n_classes` for a new class."""
     if not target.classes:
-        return _within_range(table, name, _numbers(table, name, settings, target.notation)[0])
+        return _within_range(table, name, _numbers(table, name, settings, target)[0])
     cells = Cells.of(table.frame[name])
     codebook = _codebook(target.classes)
     codes = codebook.codes_of(cells)
     if (codes == UNSEEN).any() and all(map(parse_number, target.classes)):
         for index in np.flatnonzero(codes == UNSEEN):
-            codes[index] = _numeric_class(cells.texts[index], codebook, target.notation)
+            codes[index] = _numeric_class(cells.texts[index], codebook, target)
     new = codes == UNSEEN
     count = int(cells.counts[new].sum())
     table.tally.add("classes that training never saw", name, count, cells.among(new))
@@ -95,22 +103,23 @@ def row_weights(table: Table, name: str, settings: Settings) -> Floats:
 
 
 def _numbers(
-    table: Table, name: str, settings: Settings, trained: Notation | None = None
+    table: Table, name: str, settings: Settings, trained: Target | None = None
 ) -> tuple[Floats, Notation | None]:
     if typed_kind(table.frame[name]) == "number":
-        return typed_values(table, name).astype(np.float64, copy=False), None
+        return typed_values(table, name).astype(np.float64, copy=False), table.typed_notation
     parsed = Parsed.of(Cells.of(table.frame[name]), "number")
-    if parsed.strays.any() and not any(name in table.names.matches(n) for n in settings.numeric):
+    trained = trained or Target(name)
+    if parsed.strays.any() and not (trained.lenient or is_lenient(table, name, settings)):
         advice = (
             f"Correct it, or give --numeric {name} to read such text as gaps, "
             f"or --categorical {name} if these are classes."
         )
         raise stray_error(table, name, parsed, advice)
-    return parsed_values(table, name, parsed, settings, trained)
+    return parsed_values(table, name, parsed, settings, trained.notation)
 
 
 def _is_numeric(column: pd.Series, settings: Settings) -> bool:
-    if holds_numbers(column) or typed_kind(column) == "number" or column.name in settings.numeric:
+    if typed_kind(column) == "number" or column.name in settings.numeric:
         return True
     parsed = ordered_reading(cells := Cells.of(column))
     if parsed is None or parsed.kind == "date":
@@ -163,19 +172,15 @@ def _within_range(table: Table, name: str, numbers: Floats) -> Floats:
     return numbers
 
 
-def _class_cells(table: Table, name: str, numbers: Floats) -> Cells:
-    column = table.frame[name]
-    # Whole numbers beyond 2**53 are told apart only in their own type.
-    return Cells.of(column if column.dtype.kind in "iu" else pd.Series(numbers))
-
-
-def _numeric_class(text: str, codebook: Codebook, notation: Notation | None) -> float:
+def _numeric_class(text: str, codebook: Codebook, target: Target) -> float:
     """The code of another way to write a numeric class, or NaN for a word that means a gap."""
     if text in GAP_WORDS:
         return np.nan
     if (number := parse_number(text)) is None:
-        return UNSEEN
-    readings = [number.comma, number.point] if notation == "comma" else [number.point, number.comma]
+        return np.nan if target.lenient else UNSEEN
+    readings = (
+        (number.comma, number.point) if target.notation == "comma" else (number.point, number.comma)
+    )
     value = next(reading for reading in readings if reading is not None)
     code = codebook.code(number_text(value))
     return np.nan if np.isinf(value) else code

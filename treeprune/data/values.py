@@ -43,13 +43,17 @@ def typed_values(table: Table, name: str, counting: bool = True) -> Floats:
     if column.dtype.kind == "m":
         return np.asarray(column.dt.total_seconds(), np.float64)
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
-        return column.to_numpy()  # widened only when the columns are put together
+        wholes = column.to_numpy()
+        if counting and len(wholes) and max(int(wholes.max()), -int(wholes.min())) > 2**53:
+            merged = len(np.unique(wholes)) - len(np.unique(wholes.astype(np.float64)))
+            table.tally.add("numbers too long to tell apart", name, merged, ["over 15 digits"])
+        return wholes  # widened only when the columns are put together
     values = column.to_numpy(np.float64)
     if np.isfinite(values).all():
         return values
     if counting and name in table.gap_words:
         words = sorted(table.gap_words[name])
-        table.tally.add(_GAPS, name, int(np.isnan(values).sum()), [*words, "or empty"])
+        table.tally.add(_GAPS, name, int(np.isnan(values).sum()), [f"{', '.join(words)} or empty"])
     if (infinite := np.isinf(values)).any():
         table.tally.add(_GAPS, name, int(infinite.sum()) * counting, ["infinity"])
         return np.where(infinite, np.nan, values)
@@ -127,6 +131,11 @@ def parsed_values(
     return cells.spread(np.where(np.isnan(preferred), other, preferred)), notation
 
 
+def is_lenient(table: Table, name: str, settings: Settings) -> bool:
+    """Whether strays are gaps, since --numeric names the column."""
+    return any(name in table.names.matches(given) for given in settings.numeric)
+
+
 def stray_error(table: Table, name: str, parsed: Parsed, advice: str) -> InputError:
     row, text = parsed.cells.first(parsed.strays)
     others = int(parsed.cells.counts[parsed.strays].sum()) - 1
@@ -171,6 +180,12 @@ def _implied(table: Table, parsed: Parsed, trained: Notation | None) -> Notation
         return next(iter(table.marks))
     if trained:
         return trained
+    # Whoever writes 950 without decimals would not write 1.2 as 1.200.
+    if (parsed.first == parsed.second).any() and any(text.endswith("0") for text in doubtful):
+        if has_points and table.semicolons:
+            return "comma"
+        if not has_points and "comma" not in table.marks:
+            return "point"
     if "comma" in table.marks or table.semicolons:
         return None
     # Prices seldom have three decimals, so $1,234 is a thousand and €1.234 is in doubt.
