@@ -61,6 +61,7 @@ def test_names_stay_text_and_the_rest_takes_its_type(load):
         ("method", "small+merge", ("small", "merge")),
         ("methods", "none,fit,cost-complexity+merge", ("none", "fit", "ccp+merge")),
         ("separator", "tab", "\t"),
+        ("target", "好瓜".encode().decode("ascii", "surrogateescape"), "好瓜"),
         ("estimate", False, False),
     ],
 )
@@ -112,6 +113,10 @@ def test_what_differs_by_command_stays_with_its_commands(load, tmp_path):
 def test_prune_is_a_setting_or_a_section(load):
     assert load("prune: [rep, merge]").prune == ("rep", "merge")
     assert load("prune: {method: pep}", "prune") == Settings(method=("pep",))
+
+
+def test_no_break_spaces(load):
+    assert load("grow:\n\xa0\xa0seed:\xa01") == Settings(seed=1)
 
 
 def test_aliases_and_merges(load):

@@ -57,7 +57,7 @@ def _as(kind: types.Type, value: object, label: str) -> object:
         case types.IntType() | types.FloatType():
             return _number(kind, value)
         case types.StrType() if isinstance(value, str | int | float):
-            return str(value)
+            return _name(value)
         case types.LiteralType() if isinstance(value, str):
             for choice in kind.values:
                 if spelling(str(choice)) == spelling(value):
@@ -72,7 +72,7 @@ def _as(kind: types.Type, value: object, label: str) -> object:
             return tuple(convert(item, kind.item_type, f"each item of {label}") for item in items)
         case types.DictType() if isinstance(value, Mapping):
             return {
-                str(key): convert(item, kind.value_type, f"{key!s} in {label}")
+                _name(key): convert(item, kind.value_type, f"{key!s} in {label}")
                 for key, item in value.items()
             }
     raise _WrongType
@@ -81,6 +81,11 @@ def _as(kind: types.Type, value: object, label: str) -> object:
 def spelling(word: str) -> str:
     """A keyword without its case and punctuation, so that C4.5 is c45."""
     return "".join(filter(str.isalnum, word.casefold()))
+
+
+def _name(value: object) -> str:
+    # Under an ASCII locale, Python hands over the bytes of a UTF-8 argument as surrogates.
+    return str(value).encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _number(kind: types.IntType | types.FloatType, value: object) -> float:

@@ -39,7 +39,8 @@ def _text_of(path: Path) -> str:
         raise InputError(f"{path} is over the limit of {MAX_CONFIG_BYTES:,} bytes for a config.")
     if (encoding := detect_encoding(content)) is None:
         raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.")
-    return content.decode(encoding)
+    # Text copied from a web page has no-break spaces, which YAML does not take for spaces.
+    return content.decode(encoding).replace("\xa0", " ")
 
 
 class _Expansion:

@@ -19,7 +19,7 @@ from treeprune.data.furniture import furniture
 from treeprune.data.layout import find_layout
 from treeprune.data.names import UNNAMED, NameIndex
 from treeprune.data.numbers import parse_number
-from treeprune.data.schema import Notation, Schema
+from treeprune.data.schema import Column, Notation, Schema, Target
 from treeprune.data.sources import plain_file, require, signature
 from treeprune.data.tally import Tally
 from treeprune.errors import InputError, listing, notices, suggestion
@@ -162,7 +162,7 @@ def _text_tables(
         found = {match for name in wanted for match in index.matches(name)}
         return {position for position, name in enumerate(names) if name in found}
 
-    trained = (schema.target, *schema.columns) if schema else ()
+    trained: list[Column | Target] = [schema.target, *schema.columns] if schema else []
     had_commas = positions(column.name for column in trained if column.notation == "comma")
     file = DelimitedFile(
         layout, positions(_verbatim(settings, schema)), settings.decimal, had_commas
