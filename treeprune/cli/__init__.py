@@ -6,7 +6,7 @@ import typer
 
 import treeprune
 from treeprune import kernels
-from treeprune.cli import columns, compare, evaluate, fit, grow, prune, splits
+from treeprune.cli import columns, compare, evaluate, export, fit, grow, predict, prune, splits
 
 app = typer.Typer(
     name="treeprune",
@@ -20,6 +20,8 @@ for command in (
     prune.prune,
     compare.compare,
     evaluate.evaluate,
+    predict.predict,
+    export.export,
     splits.splits,
     columns.columns,
 ):

@@ -1,9 +1,17 @@
 """A split's branches in the data's own words."""
 
+from math import ulp
+
+import numpy as np
+
 from treeprune.data.dates import format_value
+from treeprune.data.schema import Column
 from treeprune.errors import listing
-from treeprune.tree.nodes import ANY_VALUE
-from treeprune.tree.view import Split
+from treeprune.render.captions import percent
+from treeprune.render.excerpt import Excerpt
+from treeprune.render.terminal import visible
+from treeprune.tree.nodes import ANY_VALUE, NO_GAPS, SHARED
+from treeprune.tree.view import Node, Split
 
 
 def branch_texts(split: Split, most: int = 8) -> list[str]:
@@ -11,22 +19,93 @@ def branch_texts(split: Split, most: int = 8) -> list[str]:
 
     At most `most` categories are named on a branch.
     """
-    column = split.column
-    if split.threshold == ANY_VALUE:
-        return ["is known", "is missing"]
     if split.threshold is None:
-        texts = [_among(split, codes, most) for codes in split.codes]
+        texts = [_among(split.column, codes, most) for codes in split.codes]
     else:
-        shown = format_value(column, split.threshold)
-        texts = [f"≤ {shown}", f"> {shown}"]
+        texts = _sides(split.column, split.threshold)
     if split.saw_gaps and (gaps := split.gap_branch) is not None:
-        texts[gaps] = f"{texts[gaps]} or missing" if texts[gaps] else "is missing"
+        texts[gaps] = _or_missing(texts[gaps])
     return texts
 
 
-def _among(split: Split, codes: tuple[int, ...], most: int) -> str:
-    column = split.column
+def edge_texts(excerpt: Excerpt, most: int = 8) -> list[str]:
+    """The text of the branch into each node, with its share of any blended gaps.
+
+    It reads the arrays, as a view of every split would take seconds in a large tree.
+    """
+    tree, nodes = excerpt.tree, excerpt.tree.nodes
+    splits, texts = excerpt.indices[excerpt.is_open], [""]
+    known: dict[tuple[int, int, bytes, bytes], list[str]] = {}
+    arrays = splits, nodes.column[splits], nodes.threshold[splits]
+    for index, at, threshold in zip(*(array.tolist() for array in arrays), strict=True):
+        column = tree.schema.columns[at]
+        if column.kind != "category":
+            texts += _sides(column, threshold)
+            continue
+        listed = slice(nodes.code_starts[index], nodes.code_starts[index + 1])
+        grouping = nodes.codes[listed].tobytes(), nodes.code_branches[listed].tobytes()
+        if (key := (at, int(nodes.n_children[index]), *grouping)) not in known:
+            split = Node(tree, index).split
+            assert split is not None
+            known[key] = [visible(_among(column, codes, most)) for codes in split.codes]
+        texts += known[key]
+    children = excerpt.indices[1:]
+    parents = nodes.parent[children]
+    gaps = nodes.gap[parents]
+    for at in np.flatnonzero(gaps == children - nodes.first_child[parents]).tolist():
+        texts[at + 1] = _or_missing(texts[at + 1])
+    blended = np.flatnonzero((gaps == SHARED) & (nodes.weight[children] > 0))
+    shares = nodes.weight[children[blended]] / nodes.weight[parents[blended]]
+    for at, share in zip(blended.tolist(), shares.tolist(), strict=True):
+        texts[at + 1] += f" or {percent(share)} of missing"
+    return texts
+
+
+def gap_branch(split: Split) -> int | None:
+    """The branch that a gap takes, also by way of an imputed value. None means all, blended."""
+    fill = split.column.fill
+    if fill is None:
+        return split.gap_branch
+    if split.threshold is not None:
+        return int(fill > split.threshold)
+    listed = (branch for branch, codes in enumerate(split.codes) if fill in codes)
+    return next(listed, split.unseen_branch)
+
+
+def gap_note(excerpt: Excerpt) -> str:
+    """Where gaps go at the splits whose branches do not say."""
+    tree, splits = excerpt.tree, excerpt.indices[excerpt.is_open]
+    if not np.any(tree.nodes.gap[splits] == NO_GAPS):
+        return ""
+    if tree.recipe.missing == "impute":
+        return "A gap stands for its column's training mean, or its commonest category."
+    if tree.recipe.missing == "fractional":
+        return "Where no branch says so, a gap takes every branch, and the results are blended."
+    return "Where no branch says so, a gap takes the branch with the most rows."
+
+
+def threshold_text(column: Column, threshold: float) -> str:
+    """Without float noise: 0.3815, where the midpoint came to 0.38150000000000006."""
+    rounded = float(f"{threshold:.15g}")
+    is_noise = abs(rounded - threshold) <= 2 * ulp(threshold) and abs(threshold) < 1e14
+    return format_value(column, rounded if is_noise else threshold)
+
+
+def _sides(column: Column, threshold: float) -> list[str]:
+    if threshold == ANY_VALUE:
+        return ["is known", "is missing"]
+    shown = threshold_text(column, threshold)
+    return [f"≤ {shown}", f"> {shown}"]
+
+
+def _or_missing(text: str) -> str:
+    return "is missing" if text in ("", "is missing") else f"{text} or missing"
+
+
+def _among(column: Column, codes: tuple[int, ...], most: int) -> str:
     names = [column.levels[code] for code in codes if code < len(column.levels)]
+    if len(codes) > 1:
+        names = [f"“{name}”" if "," in name else name for name in names]
     if len(names) < len(codes):
         names.insert(min(most - 1, len(names)), f"({len(column.pooled):,} rare levels)")
     if len(names) > 1:

@@ -1,0 +1,26 @@
+import sys
+
+from treeprune.cli.command import command
+from treeprune.errors import InputError, notices
+from treeprune.settings import Settings
+
+
+@command("tree", "to", "output", "node", "depth", "table")
+def export(settings: Settings, as_json: bool) -> None:
+    """Write a tree as a picture, a web page, rules, SQL or Python."""
+    from treeprune.cli.output import check_paths, load_tree
+    from treeprune.files import STANDARD_STREAM, check_outputs, write_file
+    from treeprune.render import formats
+
+    if as_json:
+        raise InputError("export has no --json. The tree file is JSON, and so is `show --json`.")
+    to = settings.to or formats.format_of(settings.output)
+    output = settings.output or STANDARD_STREAM
+    if to == "png" and output == STANDARD_STREAM and sys.stdout.isatty():
+        raise InputError("A terminal cannot show a PNG file. Add -o tree.png.")
+    tree = load_tree(settings)
+    check_paths(settings, [output], tree=tree)
+    check_outputs([output], [settings.tree])
+    write_file(output, formats.export(tree, to, settings))
+    if output != STANDARD_STREAM:
+        notices.info(f"Wrote {output}.")

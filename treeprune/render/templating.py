@@ -1,0 +1,29 @@
+"""The templates of pictures and pages. Whatever they are given is escaped."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from treeprune.render.terminal import visible
+
+
+def _shown(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:.1f}".removesuffix(".0")  # a coordinate
+    if type(value) is str:  # not markup
+        # XML forbids these two, as well as control characters.
+        return visible(value).replace("\ufffe", r"\ufffe").replace("\uffff", r"\uffff")
+    return value
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("treeprune.render"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_shown,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+def fill(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(values)
