@@ -44,4 +44,4 @@ class Step(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     method: str
     leaves_before: int
     leaves_after: int
-    settings: dict[str, str | float | bool | list[int]] = {}
+    settings: dict[str, str | int | float | bool | list[int]] = {}
