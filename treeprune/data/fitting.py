@@ -66,4 +66,8 @@ def _mean(values: Floats, weights: Floats) -> float | None:
     known = ~np.isnan(values) & (weights > 0)
     if not known.any():
         return None
-    return float(np.sum(values[known] * (weights[known] / weights[known].sum())))
+    values, weights = values[known], weights[known]
+    # Sorted sums do not depend on the order of the rows.
+    mean = np.sort(values * (weights / np.sort(weights).sum())).sum()
+    # Without its noise, a mean that equals one of the values cannot be cut apart from it.
+    return float(np.clip(float(f"{mean:.14g}"), values.min(), values.max()))
