@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import frexp
 
 import numpy as np
 
@@ -61,9 +62,9 @@ def choose(
     steps = breakpoints(strength)
     probes = np.append(np.sqrt(steps[:-1]) * np.sqrt(steps[1:]), np.inf)
     total, squares = np.zeros((2, len(steps)))
-    weight, rows = 0.0, 0
+    weight, rows, scale = 0.0, 0, _error_scale(tree)
     for trial, trial_strength, data in trials:
-        losses = losses_on(trial, data, loss)
+        losses = losses_on(trial, data, loss, scale)
         total += along(trial.nodes, trial_strength, losses.loss, probes)
         squares += along(trial.nodes, trial_strength, losses.squares, probes)
         weight, rows = weight + losses.weight[0], rows + int(np.count_nonzero(data.weights))
@@ -76,7 +77,13 @@ def choose(
         steps,
         leaves=along(nodes, strength, np.ones(len(nodes)), steps).astype(np.int64),
         training=along(nodes, strength, training_losses(tree, shown), steps) / nodes.weight[0],
-        held_out=mean,
-        standard_errors=errors,
+        held_out=mean * scale**2,
+        standard_errors=errors * scale**2,
         chosen=int(np.flatnonzero(good)[-1]),
     )
+
+
+def _error_scale(tree: Model) -> float:
+    """A power of two near the target's spread, so that errors to the fourth stay in range."""
+    variance = (tree.root.sse or 0) / tree.root.weight
+    return 2.0 ** (frexp(variance)[1] // 2)

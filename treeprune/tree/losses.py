@@ -55,17 +55,20 @@ def training_losses(tree: Model, loss: Loss = "errors") -> Floats:
     return _class_losses(tree, nodes.stats, loss).loss
 
 
-def losses_on(tree: Model, data: Dataset, loss: Loss = "errors") -> NodeLosses:
-    """A row that is shared among branches counts in each, by its share."""
+def losses_on(tree: Model, data: Dataset, loss: Loss = "errors", scale: float = 1.0) -> NodeLosses:
+    """A row that is shared among branches counts in each, by its share.
+
+    Regression errors are measured in units of `scale`.
+    """
     nodes = tree.nodes
     if tree.classifies:
         return _class_losses(tree, class_counts(nodes, data), loss)
     weight, sums = np.zeros(len(nodes)), np.zeros((len(nodes), 2))
-    values = np.ascontiguousarray(tree.outputs[:, 0])
+    values = tree.outputs[:, 0] / scale
     for pieces in route(nodes, data.values):
         weights = data.weights[pieces.rows] * pieces.shares
         weight += np.bincount(pieces.leaves, weights, len(nodes))
-        targets = data.targets[pieces.rows]
+        targets = data.targets[pieces.rows] / scale
         walks.add_squared_errors(nodes.parent, values, pieces.leaves, targets, weights, sums)
     return NodeLosses(nodes.sum_up(weight), sums[:, 0].copy(), sums[:, 1].copy())
 
