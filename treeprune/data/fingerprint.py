@@ -1,5 +1,6 @@
 """Knowing a table again, however it was saved, so that training rows never pass for new ones."""
 
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ from msgspec import Struct
 from treeprune import threads
 from treeprune.arrays import Floats, Ints
 from treeprune.data.dataset import Dataset
-from treeprune.data.holdout import random_keys
+from treeprune.data.holdout import random_keys, scrambled
 from treeprune.settings import Count
 
 _SIXTEEN, _FORTY_FOUR = np.uint64(16), np.uint64(44)
@@ -21,6 +22,8 @@ class Fingerprint(Struct, frozen=True, forbid_unknown_fields=True):
     ordered: tuple[str, ...]
     # These tie each value to its row's target, not to its position.
     unordered: tuple[str, ...]
+    # Of the whole rows in any order, since small tables can agree in every column by chance.
+    whole_rows: str
 
     @classmethod
     def of(cls, data: Dataset) -> "Fingerprint":
@@ -38,10 +41,11 @@ class Fingerprint(Struct, frozen=True, forbid_unknown_fields=True):
             return "same"
         if ordered[0] and ordered[1:].mean() > 0.5:
             return "edited"
-        shuffled = (
-            len(data) == self.rows and np.equal(self.unordered, theirs.unordered)[present].all()
-        )
-        return "shuffled" if shuffled else "other"
+        if all(present):
+            shuffled = self.whole_rows == theirs.whole_rows
+        else:
+            shuffled = bool(np.equal(self.unordered, theirs.unordered)[present].all())
+        return "shuffled" if shuffled and len(data) == self.rows else "other"
 
 
 def _fingerprint(data: Dataset, rows: int) -> Fingerprint:
@@ -49,13 +53,21 @@ def _fingerprint(data: Dataset, rows: int) -> Fingerprint:
     by_target = _words(data.targets[:rows]) * np.uint64(0x9E3779B97F4A7C15) | np.uint64(1)
     columns = [data.targets, *data.values]
 
-    def digest(start: int, stop: int) -> list[tuple[str, str]]:
-        words = (_words(column[:rows]) for column in columns[start:stop])
-        return [(f"{w @ by_position:016x}", f"{w @ by_target:016x}") for w in words]
+    by_column = random_keys(len(columns), seed=1) | np.uint64(1)
+    ordered, unordered = [""] * len(columns), [""] * len(columns)
 
-    blocks = threads.in_blocks(digest, len(columns), rows * len(columns))
-    ordered, unordered = zip(*(pair for block in blocks for pair in block), strict=True)
-    return Fingerprint(rows, ordered, unordered)
+    def digest(start: int, stop: int) -> Ints:
+        """Returns these columns' part in each row's key."""
+        keys = np.zeros(rows, np.uint64)
+        for at in range(start, stop):
+            words = _words(columns[at][:rows])
+            ordered[at], unordered[at] = f"{words @ by_position:016x}", f"{words @ by_target:016x}"
+            words *= by_column[at]
+            keys += words
+        return keys
+
+    keys = reduce(np.add, threads.in_blocks(digest, len(columns), rows * len(columns)))
+    return Fingerprint(rows, tuple(ordered), tuple(unordered), f"{scrambled(keys).sum():016x}")
 
 
 def _words(values: Floats) -> Ints:

@@ -59,9 +59,12 @@ def folds(data: Dataset, count: int, seed: int) -> list[tuple[Ints, Ints]]:
 
 def random_keys(count: int, seed: int) -> Ints:
     """SplitMix64. Saved trees depend on it, and numpy's generators may change between releases."""
-    keys = (np.arange(count, dtype=np.uint64) + np.uint64((seed << 32 | 1) % 2**64)) * np.uint64(
-        0x9E3779B97F4A7C15
-    )
+    steps = np.arange(count, dtype=np.uint64) + np.uint64((seed << 32 | 1) % 2**64)
+    return scrambled(steps * np.uint64(0x9E3779B97F4A7C15))
+
+
+def scrambled(keys: Ints) -> Ints:
+    """Each bit of a result depends on every bit of its key."""
     for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(multiplier)
     return keys
