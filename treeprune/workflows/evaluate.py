@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from treeprune import threads
 from treeprune.data.dataset import Dataset
@@ -10,8 +9,7 @@ from treeprune.errors import InputError, notices
 from treeprune.settings import Settings
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Outcomes, Summary, summarise
-from treeprune.workflows.parts import parts_of, read_for
-from treeprune.workflows.training import lasting_path
+from treeprune.workflows.parts import parts_in
 
 # Each gate's figure, and the task that has it.
 _GATES = {
@@ -46,16 +44,7 @@ def evaluate(trees: list[tuple[str, Model]], settings: Settings) -> list[Evaluat
 
 def _evaluate(name: str, tree: Model, settings: Settings) -> Evaluation:
     assert settings.data is not None
-    parts = parts_of(tree, read_for(tree, settings.data, settings))
-    path = lasting_path(settings.data)
-    if "train" not in parts and path and tree.training and tree.training.path:
-        grown_from = Path(tree.training.path)
-        if grown_from.exists() and grown_from.samefile(path):
-            notices.warning(
-                f"{settings.data} has changed since {name} grew from it. Its rows may be "
-                "training rows, and are scored as such."
-            )
-            parts = {"train": parts["test"]}
+    parts = parts_in(tree, settings.data, settings)
     judged = next(part for part in ("test", "validation", "train") if part in parts)
     if judged == "train":
         notices.warning(f"These are the training rows of {name}, so they flatter it.")

@@ -15,6 +15,7 @@ from treeprune.errors import InputError, notices, quiet
 from treeprune.settings import Settings, Source, names_in
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Outcomes, Score, Summary, summarise, training_score
+from treeprune.workflows.training import lasting_path
 
 
 def read_for(tree: Model, source: Source, settings: Settings) -> Dataset:
@@ -37,6 +38,22 @@ def parts_of(tree: Model, data: Dataset) -> dict[str, Dataset]:
     if len(data) > known:
         parts["test"] = np.append(parts.get("test", np.empty(0, int)), np.arange(known, len(data)))
     return {name: data.take(rows) for name, rows in parts.items()}
+
+
+def parts_in(tree: Model, source: Source, settings: Settings) -> dict[str, Dataset]:
+    """As `parts_of`, for a table that may also be known by its path."""
+    parts = parts_of(tree, read_for(tree, source, settings))
+    path, grown_from = lasting_path(source), tree.training and tree.training.path
+    is_own_file = (
+        path and grown_from and Path(grown_from).exists() and Path(path).samefile(grown_from)
+    )
+    if "train" in parts or not is_own_file:
+        return parts
+    notices.warning(
+        f"{source} has changed since the tree grew from it. Its rows may be training rows, and "
+        "count as such."
+    )
+    return {"train": parts["test"]}
 
 
 class Parts:
@@ -92,7 +109,7 @@ class Parts:
 
     def _held_out_in(self, source: Source, part: str) -> Dataset | None:
         name = str(source) if isinstance(source, Path) else f"The {part} frame"
-        parts = parts_of(self.tree, read_for(self.tree, source, self.settings))
+        parts = parts_in(self.tree, source, self.settings)
         if "train" in parts:
             if part in parts:
                 notices.info(f"{name} is the training table, so only its {part} rows are used.")
