@@ -30,6 +30,7 @@ def comparison_rows(comparison: Comparison) -> tuple[list[str], list[list[str]]]
     rows = []
     for at, entry in enumerate(entries):
         summary, test = entry.summary, entry.summary.scores.get("test")
+        seconds = entry.product.seconds
         marks = {comparison.best: "●", comparison.recommended: "★"}
         spread = f" ± {test.spread:.3f}" if test and test.spread is not None else ""
         rows.append([
@@ -37,12 +38,17 @@ def comparison_rows(comparison: Comparison) -> tuple[list[str], list[list[str]]]
             f"{entry.algorithm} {entry.method}" if several else method_title(entry),
             number(summary.depth),
             number(summary.leaves),
-            share(summary.scores["train"].merit),
-            share(test.merit if test else None) + spread,
-            *(number(getattr(test, name, None), 3) for name in extra),
-            f"{entry.product.seconds:.2f}s",
+            share(summary.scores["train"].merit, places=3),
+            share(test.merit if test else None, places=3) + spread,
+            *(_brief(getattr(test, name, None)) for name in extra),
+            f"{seconds:.2f}s" if seconds < 9.99 else f"{seconds:.0f}s",
         ])  # fmt: skip
     return header, rows
+
+
+def _brief(total: float | None) -> str:
+    """The table only just fits 80 columns."""
+    return f"{total:.2e}" if total and total >= 1e6 else number(total, 3)
 
 
 def comparison_title(comparison: Comparison) -> str:

@@ -34,9 +34,9 @@ def number(value: float | None, digits: int = 4) -> str:
     return f"{value:,.{max(digits + 1 - whole_digits, 0)}f}"
 
 
-def share(value: float | None) -> str:
-    """Accuracy and its like, always to four places so that they line up."""
-    return "–" if value is None else f"{value:.4f}" if abs(value) < 1e4 else f"{value:.3g}"
+def share(value: float | None, places: int = 4) -> str:
+    """Accuracy and its like, always to the same places so that they line up."""
+    return "–" if value is None else f"{value:.{places}f}" if abs(value) < 1e4 else f"{value:.3g}"
 
 
 def table(
