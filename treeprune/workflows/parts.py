@@ -87,9 +87,9 @@ class Parts:
         return summarise(tree, scores)
 
     def _training_score(self, tree: Model) -> Score:
-        # A file that the user names is read in any case, so that a wrong one is noticed.
-        wants_rows = tree.recipe.missing == "fractional" or self.settings.train is not None
-        if wants_rows and (train := self.find("train")) is not None:
+        if self.settings.train is not None:
+            self.find("train")  # so that a wrong file is noticed, even if nothing needs it
+        if tree.recipe.missing == "fractional" and (train := self.find("train")) is not None:
             return Outcomes.of(tree, train).score()
         if (training := tree.training) is None:
             return training_score(tree, round(tree.root.weight))
