@@ -5,21 +5,17 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import msgspec
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 
 from treeprune.errors import InputError, notices
 from treeprune.files import STANDARD_STREAM, check_outputs, write_file
 from treeprune.render.objects import pruned_object
 from treeprune.render.pruning import pruning_sections
+from treeprune.render.terminal import Screen
 from treeprune.settings import Settings
 from treeprune.tree import file
 from treeprune.tree.model import Model
 from treeprune.workflows.prune import Pruned
-
-
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        raise BrokenPipeError  # rich would exit with 1, which means that a gate failed
 
 
 def load_tree(settings: Settings) -> Model:
@@ -52,7 +48,7 @@ def emit(
         write_file(STANDARD_STREAM, [text, "\n"])
         return
     displaced = STANDARD_STREAM in (settings.output, settings.results, settings.report)
-    console = _Console(file=sys.stderr if displaced else sys.stdout)
+    console = Screen(file=sys.stderr if displaced else sys.stdout)
     for section in sections():
         console.print(section)
 

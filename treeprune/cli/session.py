@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from time import monotonic
+from typing import TextIO
 
 import typer
 
@@ -19,13 +20,19 @@ _PATIENCE, _LOG_INTERVAL = 0.5, 10.0
 
 
 def tell(message: str, label: str = "", style: str = "dim") -> None:
-    """A line on standard error."""
-    from rich.console import Console
-
-    from treeprune.render.terminal import plain
+    """A line on standard error. If nobody reads it, the work still goes on."""
+    from treeprune.render.terminal import Screen, plain
 
     text = plain(label, f"bold {style}") + plain(message, "" if label else style)
-    Console(stderr=True).print(text, soft_wrap=True)
+    try:
+        Screen(stderr=True).print(text, soft_wrap=True)
+    except OSError:
+        _abandon(sys.stderr)
+
+
+def _abandon(stream: TextIO) -> None:
+    """Python would try the failed output again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 class _Notices(logging.Handler):
@@ -66,8 +73,7 @@ def session(quiet: bool) -> Iterator[None]:
         tell("Interrupted.")
         raise typer.Exit(INTERRUPTED) from None
     except OSError as error:
-        # Python would try the failed output again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _abandon(sys.stdout)
         if isinstance(error, BrokenPipeError):
             raise typer.Exit(PIPE_CLOSED) from None
         tell(f"{error.filename or 'Output failed'}: {error.strerror}.", "Error: ", "red")
