@@ -186,15 +186,17 @@ def _ratio(part: float, whole: float) -> float | None:
 
 def _auc(outputs: Floats, entry: Ints, labels: Ints, weights: Floats) -> float | None:
     """The mean over the classes present of each one's AUC against the rest."""
-    everyone = np.bincount(entry, weights, len(outputs))
-    used = np.flatnonzero(everyone)
+    is_used = np.bincount(entry) > 0
+    used, entry = np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[entry]
     areas = []
     for label in range(outputs.shape[1]):
         mine = labels == label
         rank = np.unique(outputs[used, label], return_inverse=True)[1]
-        positive = np.bincount(rank, np.bincount(entry[mine], weights[mine], len(outputs))[used])
-        negative = np.bincount(rank, everyone[used]) - positive
-        if positive.any() and weights[~mine].any():
-            beaten = np.cumsum(negative) - negative / 2
-            areas.append(np.sum(positive * beaten) / (positive.sum() * negative.sum()))
+        # Summed apart, as a light class would vanish in the difference of two heavy sums.
+        negative, positive = (
+            np.bincount(2 * rank[entry] + mine, weights, 2 * len(used)).reshape(-1, 2).T
+        )
+        if positive.any() and negative.any():
+            beaten = (np.cumsum(negative) - negative / 2) / negative.sum()
+            areas.append(np.average(beaten, weights=positive))
     return float(np.mean(areas)) if areas else None
