@@ -23,7 +23,7 @@ def tables(draw, classes, rows=30):
 
 def filled(frame):
     rows = naive.rows_of(frame)
-    means = {name: naive.mean(naive.known(rows, name), name) for name in "ab"}
+    means = {name: round(naive.mean(naive.known(rows, name), name), 12) for name in "ab"}
     tallies = {name: naive.tally(naive.known(rows, name), name) for name in "cd"}
     return frame.fillna(means | {name: max(sorted(t), key=t.get) for name, t in tallies.items()})
 

@@ -1,0 +1,58 @@
+"""Runs commands that visit every kernel, in the current folder, and prints all that they give."""
+
+import json
+import sys
+from pathlib import Path
+
+from builders import random_table, written
+from typer.testing import CliRunner
+
+from treeprune import kernels
+from treeprune.cli import app
+
+TABLES = {
+    "plain": random_table(1, 70),
+    "numbers": random_table(2, 60, classes=0, gaps=0.15, weights=True),
+    "classes": random_table(3, 90, classes=3, gaps=0.15, weights=True, levels=12),
+    "levels": random_table(4, 120, classes=3, levels=40),
+}
+GROWTH = [
+    "plain.csv --prune ccp,ebp",
+    "plain.csv --criterion entropy --prune rep --order best-first",
+    "plain.csv --algorithm c45 --prune ebp --no-raising",
+    "plain.csv --algorithm distilled",
+    "numbers.csv --weight w --min-leaf 3 --prune ccp,shrink",
+    "numbers.csv --weight w --missing fractional --prune rep,budget --max-leaves 4",
+    "numbers.csv --weight w --algorithm distilled",
+    "classes.csv --weight w --costs k0:k1=3 --prune ebp,mep",
+    "classes.csv --weight w --algorithm c45 --prune ebp",
+    "classes.csv --weight w --algorithm id3 --missing direction --prune pep,mdl",
+    "classes.csv --algorithm oblivious --missing impute --two-valued a=best --prune cvp",
+    "levels.csv --min-level 2 --max-leaves 9",
+]
+
+
+def tour():
+    for name, frame in TABLES.items():
+        written(frame, f"{name}.csv")
+    found = {}
+    for flags in GROWTH:
+        command = f"grow {flags} -t y --folds 2 --jobs 1 --json -o tree.json"
+        result = CliRunner().invoke(app, command, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        found[flags] = [Path("tree.json").read_text(), result.stdout]
+    return found
+
+
+if __name__ == "__main__":
+    called = set()
+    sys.settrace(lambda frame, event, arg: called.add(frame.f_code))
+    results = tour()
+    sys.settrace(None)
+    folder = Path(kernels.__file__).parent
+    names = [
+        f"{Path(code.co_filename).stem}.{code.co_name}"
+        for code in called
+        if Path(code.co_filename).parent == folder
+    ]
+    json.dump({"compiled": kernels.compiled(), "called": names, "results": results}, sys.stdout)

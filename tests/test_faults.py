@@ -1,0 +1,100 @@
+"""A fault in the surroundings leaves earlier files whole and prints no traceback."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from subprocess import PIPE
+
+import pytest
+from builders import random_table, table, written
+
+from treeprune.tree import file
+
+resource = pytest.importorskip("resource", reason="These faults are made with POSIX calls.")
+
+EARLIER = "the earlier tree"
+
+
+@pytest.fixture(autouse=True)
+def folder(cli):
+    written(random_table(1, 200))
+    Path("tree.json").write_text(EARLIER)
+
+
+def start(flags="", **options):
+    command = [sys.executable, "-m", "treeprune", *f"grow data.csv -t y {flags}".split()]
+    return subprocess.Popen(command, text=True, **{"stdout": PIPE, "stderr": PIPE} | options)
+
+
+def ending(process):
+    """The exit status, and the last words."""
+    errors = process.communicate()[1] or "\n"
+    assert "Traceback" not in errors
+    assert "Exception ignored" not in errors
+    return process.returncode, errors.splitlines()[-1]
+
+
+def nothing_changed():
+    names = {path.name for path in Path().iterdir()}
+    return names == {"data.csv", "tree.json"} and Path("tree.json").read_text() == EARLIER
+
+
+def test_a_disk_that_fills_up_halfway():
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    status, message = ending(start("-o tree.json", preexec_fn=limit_files))
+    assert status == 2
+    assert message.startswith("Error: Cannot write tree.json")
+    assert nothing_changed()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="No device that is always full.")
+@pytest.mark.parametrize("flags", ["", "--json"])
+def test_a_full_disk_behind_standard_output(flags):
+    with Path("/dev/full").open("w") as full:
+        status, message = ending(start(flags, stdout=full))
+    assert status == 2
+    assert "No space left" in message
+
+
+def test_an_unwritable_folder_is_refused_before_any_work(cli, monkeypatch):
+    # Permissions do not bind root, which is who runs the tests in a container.
+    monkeypatch.setattr(os, "access", lambda path, mode: not Path(path).is_dir())
+    assert "not writable" in cli.refusal("grow absent.csv -t y -o tree.json")
+    assert nothing_changed()
+
+
+def test_ctrl_c_during_growth():
+    # Each level peels off one row, so growth would go on for a long time.
+    written(table(x=range(100_000), y="ab" * 50_000))
+    process = start("-o tree.json", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    assert process.stderr.readline().startswith("Task")
+    with pytest.raises(subprocess.TimeoutExpired):
+        process.wait(0.2)
+    process.send_signal(signal.SIGINT)
+    assert ending(process) == (130, "Interrupted.")
+    assert nothing_changed()
+
+
+@pytest.fixture
+def closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    yield writer
+    os.close(writer)
+
+
+@pytest.mark.parametrize("flags", ["-o tree.json", "-o -"])
+def test_a_closed_pipe_is_no_error(closed_pipe, flags):
+    status, message = ending(start(flags, stdout=closed_pipe))
+    assert status == 128 + signal.SIGPIPE
+    assert "Error" not in message
+
+
+def test_the_tree_is_saved_although_nobody_reads_the_notices(closed_pipe):
+    status, _ = ending(start("-o tree.json", stdout=closed_pipe, stderr=closed_pipe))
+    assert status == 128 + signal.SIGPIPE
+    assert file.load(Path("tree.json")).root.weight == 200
