@@ -1,6 +1,7 @@
 """Comparing pruning methods and algorithms on the same held-out rows, and recommending a tree."""
 
 from dataclasses import dataclass
+from importlib import import_module
 
 import numpy as np
 
@@ -50,6 +51,7 @@ class Comparison:
 
 
 def compare(settings: Settings) -> Comparison:
+    import_module("scipy.special")  # or the first method to use it is charged the time
     with threads.limited_to(settings.jobs):
         data = read_training(settings)
         procedures = _procedures(data, settings)
