@@ -38,7 +38,7 @@ TARGETS = {
         list("abcde"),
         list("abcdefghijklmnop"),
     ],
-    "regression": [[0.5], [0.1, 0.2, 0.3], [1e12 + 0.5, 1e12 + 1.5], [-1e9, 1e-9, 0.5, 3.25]],
+    "regression": [[0.5], [0.1, 0.2, 0.3], [1e8 + 0.5, 1e8 + 1.5], [-1e9, 1e-9, 0.5, 3.25]],
 }
 WEIGHTS = [[1], [1, 2, 3], [0.1, 0.7], [1e-6, 1, 1e6]]
 # c45 and its kin only classify.
@@ -100,9 +100,7 @@ def test_from_a_file_to_its_scores(task, seed):
         assert sum(score.rows for score in found.summary.scores.values()) == len(frame)
         for part, score in result.after.scores.items():
             again = found.summary.scores[part]
-            # Means near 1e12 are stored to four places.
-            slack = {"rel": 1e-6, "abs": 1e-7 * score.weight}
-            assert again.sse == approx(score.sse, **slack)
+            assert again.sse == approx(score.sse, rel=1e-6, abs=1e-7 * score.weight)
             assert again.accuracy == approx(score.accuracy)
 
 

@@ -1,0 +1,56 @@
+"""Writes the made-up tables of the experiments. Every run gives the same bytes."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from statistics import NormalDist
+
+Rows = Iterator[list[str]]
+
+COEFFICIENTS = (8.0, -5.0, 3.0, 2.0)
+
+
+def loans(count: int, noise: float, seed: int) -> Rows:
+    """Applicants like those of loan.csv. A house or a job wins approval, but for the noise."""
+    # Only `random()` is promised to stay the same in every version of Python.
+    draw = Random(seed).random
+    yield ["age", "has_job", "owns_house", "credit", "approved"]
+    for _ in range(count):
+        age = ("young", "middle", "old")[int(3 * draw())]
+        credit = ("fair", "good", "excellent")[int(3 * draw())]
+        has_job, owns_house = draw() < 1 / 3, draw() < 0.4
+        approved = (owns_house or has_job) != (draw() < noise)
+        yield [age, _yes_or_no(has_job), _yes_or_no(owns_house), credit, _yes_or_no(approved)]
+
+
+def linear(count: int, noise: float, seed: int) -> Rows:
+    """Standard normal features, and a linear target with normal noise."""
+    draw = Random(seed).random
+    yield ["x1", "x2", "x3", "x4", "y"]
+    for _ in range(count):
+        *features, error = (round(NormalDist().inv_cdf(draw()), 3) for _ in range(5))
+        target = sum(c * x for c, x in zip(COEFFICIENTS, features, strict=True)) + noise * error
+        yield [f"{value:.4f}".rstrip("0").rstrip(".") for value in (*features, target)]
+
+
+def _yes_or_no(flag: bool) -> str:
+    return "yes" if flag else "no"
+
+
+def write_all(folder: Path) -> None:
+    tables = {
+        "loan_validation": loans(30, noise=0, seed=1),
+        "loan_test": loans(300, noise=0, seed=2),
+        **{f"loan_noise_{n}": loans(300, noise=n / 100, seed=3) for n in (10, 20, 30)},
+        "linear": linear(1000, noise=0.1, seed=4),
+        "linear_noisy": linear(1000, noise=10, seed=4),
+    }
+    folder.mkdir(exist_ok=True)
+    for name, rows in tables.items():
+        with (folder / f"{name}.csv").open("w", newline="") as file:
+            csv.writer(file, lineterminator="\n").writerows(rows)
+
+
+if __name__ == "__main__":
+    write_all(Path(__file__).parent / "generated")
