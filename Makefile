@@ -1,0 +1,106 @@
+# Every target installs what it needs into .venv. Results go to out/.
+
+PYTHON ?= python3
+BIN := .venv/bin
+TREEPRUNE := $(BIN)/treeprune
+INSTALLED := .venv/.installed
+INSTALLED_DEV := .venv/.installed-dev
+BUILD_INPUTS := pyproject.toml $(wildcard treeprune/kernels/*.py treeprune/kernels/*.pxd)
+EXPERIMENTS := watermelon loan regression titanic pessimistic
+
+.PHONY: demo install test lint schema experiments $(EXPERIMENTS) clean
+
+demo: $(INSTALLED)
+	$(TREEPRUNE) grow sample_data/titanic.csv --target Survived --test-fraction 0.25 -o out/demo/full.json
+	$(TREEPRUNE) prune out/demo/full.json -o out/demo/pruned.json
+	$(TREEPRUNE) show out/demo/pruned.json
+	$(call draw,demo,full pruned)
+
+install: $(INSTALLED)
+
+test: lint
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: $(INSTALLED_DEV)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+schema: $(INSTALLED)
+	$(BIN)/python -c "import json, treeprune.tree.file as f; print(json.dumps(f.json_schema(), indent=2))" > docs/tree.schema.json
+
+clean:
+	rm -rf .venv build out treeprune/kernels/*.c treeprune/kernels/*.so
+
+# Installing
+
+# A kernel that fails to compile runs interpreted, so its old module must not stay behind.
+define install
+	rm -f treeprune/kernels/*.so
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable $(1)
+	$(TREEPRUNE) --version
+	touch $@ $(INSTALLED)
+endef
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+$(INSTALLED): $(BUILD_INPUTS) | $(BIN)/pip
+	$(call install,.)
+
+$(INSTALLED_DEV): $(BUILD_INPUTS) | $(BIN)/pip
+	$(call install,'.[dev]')
+
+# The experiments of docs/experiments.md
+
+# $(call draw,FOLDER,TREES) draws each out/FOLDER/TREE.json as out/FOLDER/TREE.svg.
+define draw
+$(foreach tree,$(2),
+	$(TREEPRUNE) export out/$(1)/$(tree).json --to svg -o out/$(1)/$(tree).svg)
+endef
+
+experiments: $(EXPERIMENTS)
+
+$(EXPERIMENTS): $(INSTALLED)
+
+watermelon:
+	$(TREEPRUNE) grow -q -c configs/watermelon_gains.yaml -o out/$@/full.json
+	$(TREEPRUNE) splits out/$@/full.json
+	$(TREEPRUNE) grow -q -c configs/watermelon_gains.yaml sample_data/watermelon_2_missing.csv -o out/$@/gaps.json
+	$(TREEPRUNE) splits out/$@/gaps.json
+	$(TREEPRUNE) grow -q -c configs/watermelon_gains.yaml sample_data/watermelon_3.csv --features 色泽,根蒂,敲声,纹理,脐部,触感,密度,含糖率 -o out/$@/numbers.json
+	$(TREEPRUNE) splits out/$@/numbers.json
+	$(TREEPRUNE) grow -q -c configs/$@.yaml -o out/$@/unpruned.json
+	$(TREEPRUNE) prune -q out/$@/unpruned.json --method pre --explain -o out/$@/pre.json
+	$(TREEPRUNE) prune -q out/$@/unpruned.json --method rep --ties keep --explain -o out/$@/rep_keep.json
+	$(TREEPRUNE) prune -q out/$@/unpruned.json --method rep -o out/$@/rep.json
+	$(call draw,$@,full gaps numbers unpruned pre rep_keep rep)
+
+loan:
+	$(TREEPRUNE) grow -q -c configs/$@.yaml -o out/$@/unpruned.json
+	$(TREEPRUNE) splits out/$@/unpruned.json
+	$(TREEPRUNE) prune -q out/$@/unpruned.json --method pre -o out/$@/pre.json
+	$(TREEPRUNE) prune -q out/$@/unpruned.json --method rep -o out/$@/rep.json
+	$(TREEPRUNE) compare -q -c configs/$@.yaml sample_data/generated/loan_noise_10.csv --results out/$@/noise_10.csv
+	$(TREEPRUNE) compare -q -c configs/$@.yaml sample_data/generated/loan_noise_20.csv --results out/$@/noise_20.csv
+	$(TREEPRUNE) compare -q -c configs/$@.yaml sample_data/generated/loan_noise_30.csv --results out/$@/noise_30.csv
+	$(call draw,$@,unpruned pre rep)
+
+regression:
+	$(TREEPRUNE) grow -q -c configs/$@.yaml -o out/$@/unpruned.json
+	$(TREEPRUNE) grow -q -c configs/$@.yaml --prune rep -o out/$@/rep.json
+	$(TREEPRUNE) grow -q -c configs/$@.yaml sample_data/generated/linear_noisy.csv -o out/$@/noisy_unpruned.json
+	$(TREEPRUNE) grow -q -c configs/$@.yaml sample_data/generated/linear_noisy.csv --prune rep -o out/$@/noisy_rep.json
+	$(call draw,$@,unpruned rep noisy_unpruned noisy_rep)
+
+titanic:
+	$(TREEPRUNE) grow -q -c configs/$@.yaml -o out/$@/unpruned.json
+	$(TREEPRUNE) prune -q -c configs/$@.yaml out/$@/unpruned.json -o out/$@/pruned.json
+	$(TREEPRUNE) compare -c configs/$@.yaml --results out/$@/methods.md -o out/$@/recommended.json
+	$(call draw,$@,unpruned pruned recommended)
+
+pessimistic:
+	$(TREEPRUNE) grow -q -c configs/$@.yaml -o out/$@/unpruned.json
+	$(TREEPRUNE) prune -q -c configs/$@.yaml out/$@/unpruned.json -o out/$@/pruned.json
+	$(call draw,$@,unpruned pruned)
