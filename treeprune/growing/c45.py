@@ -25,8 +25,8 @@ class C45(Rules):
 
     def __init__(self, table: Presorted, recipe: Recipe) -> None:
         super().__init__(table, recipe)
-        spans = np.fmax.reduce(table.values, axis=1) - np.fmin.reduce(table.values, axis=1)
-        self.resolution = np.where(spans >= TINY_RANGE, RESOLUTION, 0.0)
+        low, high = np.fmin.reduce(table.values, axis=1), np.fmax.reduce(table.values, axis=1)
+        self.resolution = np.where(high >= low + TINY_RANGE, RESOLUTION, 0.0)
 
     def prepare(self, samples: list[Sample]) -> None:
         rows = np.array([sample.weights.sum() for sample in samples])

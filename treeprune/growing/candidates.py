@@ -43,7 +43,7 @@ def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, li
     impurity = float(level.impurity[0]) * per_row
     if not (impurity and table.columns):
         return impurity, [Candidate(column.name) for column in table.columns]
-    ratings, lists = rate(level, table.lists_for([sample]), np.ones(1, bool), rules)
+    ratings = rate(level, table.lists_for([sample]), np.ones(1, bool), rules)
     merits, tolerance = rules.merits(level, ratings)
     found = []
     for at, column in enumerate(table.columns):
@@ -51,7 +51,7 @@ def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, li
             found.append(Candidate(column.name))
             continue
         splits = Splits(level)
-        splits.settle(level, lists, ratings, np.array([at]), rules)
+        splits.settle(level, ratings, np.array([at]), rules)
         stump = Model(
             data.schema, in_data_terms(record(level, splits, np.zeros(1, np.uint8)), rules), recipe
         )
@@ -60,8 +60,8 @@ def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, li
             ratings.split_infos[at, 0] / level.weight[0],
         )
         best = merits[at, 0] >= max(merits.max() - tolerance[0], 0)
-        ratio = (float(info), gain / float(info)) if rules.entropy and info > 0 else (None, None)
-        found.append(Candidate(column.name, stump.root.split, gain, *ratio, bool(best)))
+        info, ratio = (float(info), gain / info) if rules.entropy and info > 0 else (None, None)
+        found.append(Candidate(column.name, stump.root.split, gain, info, ratio, bool(best)))
     return impurity, found
 
 

@@ -35,7 +35,9 @@ def grow_trees(samples: list[Sample], rules: Rules) -> Iterator[Nodes]:
     for first in range(0, len(samples), size):
         batch = samples[first : first + size]
         rules.prepare(batch)
-        forest, origin = _grow_batch(batch, rules)
+        forest, origin = grow_below(
+            Level.of_roots(batch, rules), rules.table.lists_for(batch), rules
+        )
         order = np.argsort(origin, kind="stable")
         members = np.split(order, np.cumsum(np.bincount(origin))[:-1])
         for sample, indices in zip(batch, members, strict=True):
@@ -44,22 +46,26 @@ def grow_trees(samples: list[Sample], rules: Rules) -> Iterator[Nodes]:
             yield in_data_terms(rules.finish(nodes, sample), rules)
 
 
-def _grow_batch(samples: list[Sample], rules: Rules) -> tuple[Nodes, Ints]:
-    """The trees' nodes, level by level, and the sample that each belongs to."""
-    level = Level.of_roots(samples, rules)
-    lists = rules.table.lists_for(samples)
+def grow_below(
+    level: Level, lists: Ints, rules: Rules, division: Division | None = None
+) -> tuple[Nodes, Ints]:
+    """The level's nodes and all below them, breadth first, and the origin of each.
+
+    The lists are used up. Given the division that made the level, they are its parents' lists.
+    """
     room = max(_SHARED_CELLS // (len(lists) + 4), 2 * len(level.rows))
     parts: list[Nodes] = []
-    origins, n_nodes, division = [], 0, None
+    origins, n_nodes = [], 0
     with progress.task("Growing", float(level.size.sum())) as advance:
         while True:
             reason = _early_stops(level, rules)
             splits = Splits(level)
             if not reason.all():
                 wanted = (reason == 0) & rules.allowed(level)
-                ratings, lists = rate(level, lists, wanted, rules, division)
+                ratings = rate(level, lists, wanted, rules, division)
+                lists = ratings.lists
                 columns = _choose(level, ratings, rules, reason)
-                splits.settle(level, lists, ratings, columns, rules)
+                splits.settle(level, ratings, columns, rules)
             division = _divide(level, splits, rules, room) if not reason.all() else None
             parts.append(record(level, splits, reason))
             origins.append(level.origin)
@@ -82,7 +88,7 @@ def _early_stops(level: Level, rules: Rules) -> Ints:
         reason[:] = _NO_SPLIT
     if rules.recipe.max_depth is not None and level.depth >= rules.recipe.max_depth:
         reason[:] = _DEEP
-    reason[level.size < rules.min_split * (1 - 1e-9)] = _SMALL
+    reason[rules.too_small(level)] = _SMALL
     reason[level.impurity == 0] = _PURE
     reason[level.size == 0] = _EMPTY
     return reason

@@ -60,6 +60,10 @@ class Rules:
         """Gains closer than this are tied, so that rounding never decides."""
         return level.impurity * 1e-10
 
+    def too_small(self, level: "Level") -> Mask:
+        """The nodes that are not worth a search."""
+        return level.size < self.min_split * (1 - 1e-9)
+
     def allowed(self, level: "Level") -> Mask | bool:
         """The columns that each node may split on: columns by nodes."""
         return True

@@ -19,7 +19,8 @@ class Ratings:
     Gains and split infos are multiplied by the node's weight. A gain of -1 means no split.
     """
 
-    def __init__(self, wanted: Mask, with_split_info: bool) -> None:
+    def __init__(self, lists: Ints, wanted: Mask, with_split_info: bool) -> None:
+        self.lists = lists
         self.wanted = wanted.view(np.uint8)
         self.gains = np.empty(wanted.shape)
         self.cuts = np.empty(wanted.shape, np.int32)
@@ -28,14 +29,12 @@ class Ratings:
 
 def rate(
     level: Level, lists: Ints, wanted: Mask, rules: Rules, division: Division | None = None
-) -> tuple[Ratings, Ints]:
+) -> Ratings:
     """Rate the wanted columns. Given a division, the lists are still those of the level above.
 
-    Returns the level's own lists too. Each block of columns is rated straight after it is
-    divided, while it is still in the cache.
+    Each block of columns is rated straight after it is divided, while it is still in the cache.
     """
     table = rules.table
-    ratings = Ratings(np.broadcast_to(wanted, (len(lists), len(level))), rules.rates_split_info)
     divided = lists
     if division is not None:
         needed = np.atleast_2d(wanted).any(axis=0)
@@ -43,6 +42,8 @@ def rate(
         parents = inner[np.logical_or.reduceat(needed, division.first_child[inner])]
         if division.shares:
             divided = np.empty((len(lists), len(level.rows)), np.int64)
+    wanted = np.broadcast_to(wanted, (len(lists), len(level)))
+    ratings = Ratings(divided, wanted, rules.rates_split_info)
 
     def rate_block(first: int, stop: int) -> None:
         if division is not None:
@@ -55,7 +56,7 @@ def rate(
             CategorySearch(level, divided, table, rules).rate(columns[is_category], ratings)
 
     threads.in_blocks(rate_block, len(lists), len(lists) * len(level.rows))
-    return ratings, divided
+    return ratings
 
 
 class Splits:
@@ -77,10 +78,8 @@ class Splits:
         # The values on either side of each cut.
         self.below, self.above = np.empty(len(level)), np.empty(len(level))
 
-    def settle(
-        self, level: Level, lists: Ints, ratings: Ratings, columns: Ints, rules: Rules
-    ) -> None:
-        table = rules.table
+    def settle(self, level: Level, ratings: Ratings, columns: Ints, rules: Rules) -> None:
+        table, lists = rules.table, ratings.lists
         self.column[:] = columns
         inner = np.flatnonzero(columns >= 0)
         is_category = table.is_category[columns[inner]]

@@ -7,7 +7,8 @@ import numpy as np
 from cython import Py_ssize_t as index
 from cython import double, longlong
 from cython import int as int32
-from cython.cimports.libc.math import INFINITY
+
+INFINITY = cython.declare(double, np.inf)
 
 
 @cython.cclass
