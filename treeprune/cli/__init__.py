@@ -6,7 +6,18 @@ import typer
 
 import treeprune
 from treeprune import kernels
-from treeprune.cli import columns, compare, evaluate, export, fit, grow, predict, prune, splits
+from treeprune.cli import (
+    columns,
+    compare,
+    evaluate,
+    export,
+    fit,
+    grow,
+    predict,
+    prune,
+    show,
+    splits,
+)
 
 app = typer.Typer(
     name="treeprune",
@@ -21,6 +32,7 @@ for command in (
     compare.compare,
     evaluate.evaluate,
     predict.predict,
+    show.show,
     export.export,
     splits.splits,
     columns.columns,

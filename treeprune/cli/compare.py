@@ -9,7 +9,7 @@ from treeprune.settings import Settings
 )  # fmt: skip
 def compare(settings: Settings, as_json: bool) -> None:
     """Compare pruning methods on the same held-out rows, and recommend a tree."""
-    from treeprune.cli.output import check_paths, emit, save_tree
+    from treeprune.cli.output import check_paths, emit, save_report, save_tree
     from treeprune.files import write_file
     from treeprune.render import comparison as tables
     from treeprune.render.objects import comparison_object
@@ -27,6 +27,7 @@ def compare(settings: Settings, as_json: bool) -> None:
     save_tree(result.entries[result.recommended].product.tree, settings.output)
     if settings.results:
         write_file(settings.results, writers[settings.results.suffix.lower()](result))
+    save_report(result, settings)
     emit(
         settings,
         as_json,

@@ -3,8 +3,8 @@ from treeprune.settings import Settings
 
 
 @command(
-    "data", "output", "Columns", "favor", "max_leaves", "estimate", "max_depth", "min_leaf",
-    "missing", "test", "test_fraction", "Reading", "Running",
+    "data", "output", "report", "Columns", "favor", "max_leaves", "estimate", "max_depth",
+    "min_leaf", "missing", "test", "test_fraction", "Reading", "Running",
 )  # fmt: skip
 def fit(settings: Settings, as_json: bool) -> None:
     """Find the best readable tree, and estimate how it will score on new rows."""

@@ -15,6 +15,7 @@ from treeprune.render.terminal import Screen
 from treeprune.settings import Settings
 from treeprune.tree import file
 from treeprune.tree.model import Model
+from treeprune.workflows.compare import Comparison
 from treeprune.workflows.prune import Pruned
 
 
@@ -36,6 +37,11 @@ def check_paths(
     )
 
 
+def print_json(value: object) -> None:
+    text = msgspec.json.format(msgspec.json.encode(value, enc_hook=float))
+    write_file(STANDARD_STREAM, [text, "\n"])
+
+
 def emit(
     settings: Settings,
     as_json: bool,
@@ -44,8 +50,7 @@ def emit(
 ) -> None:
     """Print the result. Tables make way for a file that is written to standard output."""
     if as_json:
-        text = msgspec.json.format(msgspec.json.encode(json_object(), enc_hook=float))
-        write_file(STANDARD_STREAM, [text, "\n"])
+        print_json(json_object())
         return
     displaced = STANDARD_STREAM in (settings.output, settings.results, settings.report)
     console = Screen(file=sys.stderr if displaced else sys.stdout)
@@ -62,9 +67,20 @@ def save_tree(tree: Model, path: Path | None) -> None:
         notices.info(f"Saved the tree to {path}.")
 
 
+def save_report(result: Pruned | Comparison, settings: Settings) -> None:
+    if settings.report is None:
+        return
+    from treeprune.render.report import report
+
+    write_file(settings.report, report(result, settings))
+    if settings.report != STANDARD_STREAM:
+        notices.info(f"Wrote the report to {settings.report}.")
+
+
 def deliver(result: Pruned, settings: Settings, as_json: bool) -> None:
     """Save and show the result of grow, prune or fit. Files come first, in case a pipe closes."""
     save_tree(result.tree, settings.output)
+    save_report(result, settings)
     emit(
         settings,
         as_json,

@@ -18,6 +18,15 @@ def heading(tree: Model) -> str:
     return f"{made}: {leaf_count(tree.n_leaves)}, depth {tree.depth:,}"
 
 
+def figure_note(tree: Model) -> str:
+    """What the figures are, where that is not plain."""
+    notes = [] if tree.classifies else ["± is the standard deviation of the training rows."]
+    if tree.nodes.estimates is not None:
+        figures = "Shares" if tree.classifies else "Values"
+        notes.append(f"{figures} are the tree's estimates, not those of the training rows alone.")
+    return " ".join(notes)
+
+
 def leaf_count(count: int) -> str:
     return counted(count, "leaf", "leaves")
 
@@ -55,9 +64,9 @@ def certainties(excerpt: Excerpt) -> list[str]:
     """The predicted class's probability, or the standard deviation of the training values."""
     tree, at = excerpt.tree, excerpt.indices
     if tree.classifies:
-        return _each(percent, tree.outputs[at, tree.labels[at]])
+        return each(percent, tree.outputs[at, tree.labels[at]])
     spread = np.sqrt(tree.nodes.stats[at, 1] / np.maximum(tree.nodes.weight[at], 1e-300))
-    return _each(lambda value: f"± {_figure(value, 3)}" if value else "", spread)
+    return each(lambda value: f"± {_figure(value, 3)}" if value else "", spread)
 
 
 def supports(excerpt: Excerpt) -> list[str]:
@@ -68,14 +77,27 @@ def supports(excerpt: Excerpt) -> list[str]:
         shown = number(weight, 2)
         return f"weight {shown}" if weighted else f"{shown} row{'s' * (shown != '1')}"
 
-    return _each(text, excerpt.tree.nodes.weight[excerpt.indices])
+    return each(text, excerpt.tree.nodes.weight[excerpt.indices])
+
+
+def box_lines(excerpt: Excerpt) -> tuple[list[str], list[str]]:
+    """Each node in two lines, for formats with no bars: its question or answer, and its rows."""
+    texts = excerpt.is_open.tolist(), questions(excerpt), answers(excerpt), certainties(excerpt)
+    heads = [
+        question if is_open else f"{answer} ({certainty})" if certainty else answer
+        for is_open, question, answer, certainty in zip(*texts, strict=True)
+    ]
+    feet = supports(excerpt)
+    for at in np.flatnonzero(excerpt.folded).tolist():
+        feet[at] += f", {leaf_count(excerpt.folded[at])} folded"
+    return heads, feet
 
 
 def value_texts(values: Floats) -> list[str]:
     """Enough digits to tell the values apart, however far from zero they lie."""
     span, size = float(np.ptp(values)), float(np.max(abs(values)))
     digits = 4 + int(np.log10(max(size / span, 1))) if span else 6
-    return _each(lambda value: _figure(value, min(digits, 16)), values)
+    return each(lambda value: _figure(value, min(digits, 16)), values)
 
 
 def _figure(value: float, digits: int) -> str:
@@ -83,7 +105,7 @@ def _figure(value: float, digits: int) -> str:
     return f"{value:,.0f}" if "e+" in text and abs(value) < 1e15 else text
 
 
-def _each(text_of: Callable[[float], str], values: Floats) -> list[str]:
+def each(text_of: Callable[[float], str], values: Floats) -> list[str]:
     """Most nodes of a large tree repeat a few values, which are written once."""
     distinct, places = np.unique(values, return_inverse=True)
     return np.array(list(map(text_of, distinct.tolist())), object)[places].tolist()

@@ -68,11 +68,11 @@ class ByValue:
 
     is_scale = True
 
-    def __init__(self, excerpt: Excerpt) -> None:
-        values = excerpt.tree.outputs[excerpt.indices, 0]
-        self._ends = float(values.min()), float(values.max())
-        span = np.ptp(values)
-        self._places = (values - values.min()) / span if span else np.full(len(values), 0.5)
+    def __init__(self, excerpt: Excerpt, scale: Excerpt) -> None:
+        values, scaled = (part.tree.outputs[part.indices, 0] for part in (excerpt, scale))
+        low, high = self._ends = float(scaled.min()), float(scaled.max())
+        places = (values - low) / (high - low) if high > low else np.full(len(values), 0.5)
+        self._places = places.clip(0, 1)
 
     def legend(self) -> list[tuple[str, str]]:
         return list(zip((RAMP[0], RAMP[-1]), value_texts(np.array(self._ends)), strict=True))
@@ -86,9 +86,11 @@ class ByValue:
         return [[part] for part in zip(self.colours(), lengths.tolist(), strict=True)]
 
 
-def scheme_for(excerpt: Excerpt) -> ByClass | ByValue:
-    count = excerpt.tree.schema.n_classes
-    return (ByValue if not count else ByClass if count <= len(HUES) else ByRank)(excerpt)
+def scheme_for(excerpt: Excerpt, beside: Excerpt | None = None) -> ByClass | ByValue:
+    """A tree that is shown beside another takes that one's scale."""
+    if not excerpt.tree.classifies:
+        return ByValue(excerpt, beside or excerpt)
+    return (ByClass if excerpt.tree.schema.n_classes <= len(HUES) else ByRank)(excerpt)
 
 
 @cache

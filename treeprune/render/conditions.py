@@ -4,11 +4,12 @@ from math import ulp
 
 import numpy as np
 
+from treeprune.arrays import Ints
 from treeprune.data.dates import format_value
 from treeprune.data.schema import Column
-from treeprune.errors import listing
-from treeprune.render.captions import percent
-from treeprune.render.excerpt import Excerpt
+from treeprune.errors import counted, listing
+from treeprune.render.captions import percent, questions
+from treeprune.render.excerpt import Excerpt, fold
 from treeprune.render.terminal import visible
 from treeprune.tree.nodes import ANY_VALUE, NO_GAPS, SHARED
 from treeprune.tree.view import Node, Split
@@ -61,15 +62,23 @@ def edge_texts(excerpt: Excerpt, most: int = 8) -> list[str]:
     return texts
 
 
-def gap_branch(split: Split) -> int | None:
-    """The branch that a gap takes, also by way of an imputed value. None means all, blended."""
-    fill = split.column.fill
-    if fill is None:
-        return split.gap_branch
-    if split.threshold is not None:
-        return int(fill > split.threshold)
-    listed = (branch for branch, codes in enumerate(split.codes) if fill in codes)
-    return next(listed, split.unseen_branch)
+def conditions(excerpt: Excerpt, most: int = 8) -> list[str]:
+    """The condition that leads to each node, with its column's name."""
+    asked, texts = questions(excerpt), edge_texts(excerpt, most)
+    pairs = zip(excerpt.parent[1:].tolist(), texts[1:], strict=True)
+    return [_way_to_top(excerpt, most), *(f"{asked[parent]} {text}" for parent, text in pairs)]
+
+
+def gap_branches(excerpt: Excerpt) -> Ints:
+    """The branch that a gap takes at each open node, also by way of an imputed value, or SHARED."""
+    tree = excerpt.tree
+    branches = tree.nodes.gap_branch[excerpt.indices]
+    if tree.recipe.missing == "impute":
+        for at in np.flatnonzero(excerpt.is_open).tolist():
+            split = Node(tree, int(excerpt.indices[at])).split
+            if split is not None and (branch := _branch_of_fill(split)) is not None:
+                branches[at] = branch
+    return branches
 
 
 def gap_note(excerpt: Excerpt) -> str:
@@ -91,6 +100,14 @@ def threshold_text(column: Column, threshold: float) -> str:
     return format_value(column, rounded if is_noise else threshold)
 
 
+def _way_to_top(excerpt: Excerpt, most: int) -> str:
+    tree, top = excerpt.tree, int(excerpt.indices[0])
+    if top == 0:
+        return "all rows"
+    family = fold(tree, int(tree.nodes.ids[tree.nodes.parent[top]]), depth=1)
+    return f"{questions(family)[0]} {edge_texts(family, most)[top - int(family.indices[1]) + 1]}"
+
+
 def _sides(column: Column, threshold: float) -> list[str]:
     if threshold == ANY_VALUE:
         return ["is known", "is missing"]
@@ -106,8 +123,19 @@ def _among(column: Column, codes: tuple[int, ...], most: int) -> str:
     names = [column.levels[code] for code in codes if code < len(column.levels)]
     if len(codes) > 1:
         names = [f"“{name}”" if "," in name else name for name in names]
-    if len(names) < len(codes):
-        names.insert(min(most - 1, len(names)), f"({len(column.pooled):,} rare levels)")
-    if len(names) > 1:
+    has_pool = len(names) < len(codes)
+    if has_pool:
+        names.insert(min(most - 1, len(names)), counted(len(column.pooled), "rare level"))
+    if len(names) > 1 or has_pool:
         return f"in {{{listing(names, most)}}}"
     return f"= {names[0]}" if names else ""
+
+
+def _branch_of_fill(split: Split) -> int | None:
+    fill = split.column.fill
+    if fill is None:
+        return None
+    if split.threshold is not None:
+        return int(fill > split.threshold)
+    listed = (branch for branch, codes in enumerate(split.codes) if fill in codes)
+    return next(listed, split.unseen_branch)

@@ -1,5 +1,6 @@
-"""A tree's picture as shapes: a card for each node, and a labelled edge into it. Units are pixels."""
+"""A tree as shapes, in pixels: a card for each node, and a labelled edge into it."""
 
+import re
 from dataclasses import dataclass
 from math import sqrt
 
@@ -15,6 +16,7 @@ TITLE, LABEL, SMALL = 13, 12, 10.5
 CARD_HEIGHT, PADDING, LINE = 58, 10, 15
 _NARROWEST, _TITLE_ROOM, _LABEL_ROOM, _LABEL_LINES = 92, 190, 132, 4
 _GAP, _FOLD_TAG = 14, 30
+_GAP_CLAUSE = re.compile(r" (?=or (?:\S+ of )?missing$)")
 
 
 @dataclass
@@ -48,6 +50,10 @@ class Card:
     def footprint(self) -> float:
         texts = [*(width(line, LABEL) for line in self.label), width(self.hidden, SMALL)]
         return max(self.width, *texts)
+
+    @property
+    def words(self) -> str:
+        return "".join([self.title, *self.label])
 
     @property
     def fill(self) -> str:
@@ -116,9 +122,7 @@ def _cards(excerpt: Excerpt, scheme: ByClass | ByValue) -> list[Card]:
     labels, colours, bars = edge_texts(excerpt), scheme.colours(), scheme.bars()
     cards = []
     for at, (is_open, hidden) in enumerate(zip(excerpt.is_open, excerpt.folded, strict=True)):
-        title, figure = answers[at], certainties[at]
-        if is_open:
-            title, figure = questions[at], answers[at] if scheme.is_scale else ""
+        title, figure = (questions[at], "") if is_open else (answers[at], certainties[at])
         condition = f"{questions[parents[at]]} {labels[at]}: " if at else ""
         cards.append(
             Card(
@@ -126,7 +130,7 @@ def _cards(excerpt: Excerpt, scheme: ByClass | ByValue) -> list[Card]:
                 clipped(title, _TITLE_ROOM, TITLE, bold=True),
                 figure,
                 supports[at],
-                label=wrapped(labels[at], _LABEL_ROOM, LABEL, _LABEL_LINES),
+                label=_label_lines(labels[at]),
                 tooltip=f"{condition}{answers[at]} {certainties[at]}, {supports[at]}",
                 hidden=f"{captions.leaf_count(hidden)} folded" if hidden else "",
                 is_open=bool(is_open),
@@ -135,3 +139,11 @@ def _cards(excerpt: Excerpt, scheme: ByClass | ByValue) -> list[Card]:
             )
         )
     return cards
+
+
+def _label_lines(text: str) -> list[str]:
+    """In a label that needs several lines, what it says of gaps has its own."""
+    clauses = [text] if width(text, LABEL) <= _LABEL_ROOM else _GAP_CLAUSE.split(text)
+    return [
+        line for clause in clauses for line in wrapped(clause, _LABEL_ROOM, LABEL, _LABEL_LINES)
+    ]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from treeprune.arrays import Floats, Ints, Mask
-from treeprune.errors import InputError, counted
+from treeprune.errors import InputError
 from treeprune.tree.model import Model
 
 
@@ -62,8 +62,7 @@ class Excerpt:
         if not self.folded.any():
             return ""
         return (
-            f"Folded at depth {self.level[-1]}: {self.folded.sum():,} of "
-            f"{counted(self.leaves[0], 'leaf', 'leaves')} are hidden. "
+            f"Folded at depth {self.level[-1]:,}, which hides {self.folded.sum():,} leaves. "
             "--depth N shows more, and --node ID opens a branch."
         )
 
@@ -109,8 +108,8 @@ def _fitting_depth(whole: Excerpt, room: Room) -> int:
 
 
 def foremost(whole: Excerpt, priority: Floats, most: int) -> Excerpt:
-    """At most so many nodes, opened in order of a priority that never exceeds the parent's."""
-    order = np.argsort(-priority, kind="stable")
+    """At most so many nodes, opening first the way to those of the highest priority."""
+    order = np.argsort(-whole.tree.nodes.max_up(priority)[whole.indices], kind="stable")
     sizes = 1 + np.cumsum(whole.tree.nodes.n_children[whole.indices[order]] * whole.is_open[order])
     opened = np.zeros(len(whole), bool)
     opened[order[sizes <= most]] = True

@@ -1,4 +1,4 @@
-"""A tidy layout: parents centred over their children, and subtrees as close as their outlines let."""
+"""A tidy layout: parents centred over their children, and subtrees packed by their outlines."""
 
 from collections.abc import Sequence
 

@@ -3,11 +3,9 @@
 import unicodedata
 from functools import cache
 
-# Those before the CJK fonts share Helvetica's widths.
-FONTS = (
-    "Helvetica, Arial, 'Liberation Sans', 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', "
-    "'DejaVu Sans', sans-serif"
-)
+# These share Helvetica's widths.
+_LATIN = "Helvetica, Arial, 'Liberation Sans'"
+_CJK = "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', 'Source Han Sans SC'"
 # In ems, rounded up.
 _WIDTHS = {
     letter: width
@@ -18,6 +16,13 @@ _WIDTHS = {
     for letter in letters
 }  # fmt: skip
 _BOLD = 1.09
+
+
+def fonts_for(text: str) -> str:
+    """resvg takes the first family that is installed, and what that lacks from any font at all."""
+    has_cjk = any(_ems(letter) == 1 for letter in set(text))
+    families = (_CJK, _LATIN) if has_cjk else (_LATIN, _CJK)
+    return ", ".join([*families, "'DejaVu Sans'", "sans-serif"])
 
 
 def width(text: str, size: float, bold: bool = False) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import sqrt
 
 from treeprune.errors import InputError, listing, notices
-from treeprune.render.lettering import FONTS
+from treeprune.render.lettering import fonts_for
 from treeprune.render.svg import Picture, picture
 from treeprune.render.templating import fill
 from treeprune.tree.model import Model
@@ -46,8 +46,10 @@ def _zoom(drawn: Picture) -> float:
 def _lacking_letters(svg: str, render: Callable[[str], bytes]) -> list[str]:
     """A letter from each script is tried. One that no font has looks like a non-character."""
 
+    fonts = fonts_for(svg)
+
     def look(letter: str) -> bytes:
-        return render(fill("letter.svg", letter=letter, fonts=FONTS))
+        return render(fill("letter.svg", letter=letter, fonts=fonts))
 
     scripts = {ord(letter) >> 11: letter for letter in sorted(set(svg)) if letter.isalpha()}
     absent = look("\U0010fffd")

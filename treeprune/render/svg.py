@@ -7,7 +7,7 @@ from treeprune.render import captions, drawing
 from treeprune.render.colours import RAMP, scheme_for
 from treeprune.render.conditions import gap_note
 from treeprune.render.excerpt import Room, fold
-from treeprune.render.lettering import FONTS, clipped, width, wrapped
+from treeprune.render.lettering import clipped, fonts_for, width, wrapped
 from treeprune.render.templating import fill
 from treeprune.render.terminal import visible
 from treeprune.tree.model import Model
@@ -41,11 +41,12 @@ def picture(tree: Model, node: int | None, depth: int | None) -> Picture:
     shapes = drawing.draw(excerpt, scheme)
     subtitle = captions.heading(tree) + (f". From node {node}" if excerpt.indices[0] else "")
     inner = max(shapes.width, _NARROWEST, width(subtitle, drawing.LABEL))
+    title = clipped(visible(tree.schema.target.name), inner, _HEADING, bold=True)
     keys = _flowed(scheme.legend(), inner)
     top = _MARGIN + 52 + keys[-1].y + 38
     notes = [
         line
-        for note in (excerpt.fold_note(), gap_note(excerpt))
+        for note in (excerpt.fold_note(), captions.figure_note(tree), gap_note(excerpt))
         for line in wrapped(note, inner, drawing.SMALL, most_lines=3)
     ]
     notes_top = top + shapes.height + 30
@@ -55,8 +56,10 @@ def picture(tree: Model, node: int | None, depth: int | None) -> Picture:
         "tree.svg",
         size=size,
         margin=_MARGIN,
-        fonts=FONTS,
-        title=clipped(visible(tree.schema.target.name), inner, _HEADING, bold=True),
+        fonts=fonts_for(
+            "".join([title, *(key.text for key in keys), *(c.words for c in shapes.cards)])
+        ),
+        title=title,
         title_size=_HEADING,
         subtitle=subtitle,
         keys=keys,

@@ -1,0 +1,22 @@
+import sys
+
+from treeprune.cli.command import command
+from treeprune.settings import Settings
+
+
+@command("tree", "node", "depth")
+def show(settings: Settings, as_json: bool) -> None:
+    """Print a tree, and the columns that matter to it."""
+    from rich.console import Console
+
+    from treeprune.cli.output import load_tree, print_json
+    from treeprune.render.listing import tree_object
+    from treeprune.render.outline import outline
+
+    tree, console = load_tree(settings), Console()
+    if as_json:
+        print_json(tree_object(tree, settings.node, settings.depth))
+        return
+    styled = console.color_system is not None and not console.legacy_windows
+    lines = outline(tree, settings.node, settings.depth, console.width, styled)
+    sys.stdout.writelines(f"{line}\n" for line in lines)

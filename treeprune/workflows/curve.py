@@ -1,0 +1,142 @@
+"""Size against error along a grown tree's cost-complexity path, for the report."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import structs
+
+from treeprune import threads
+from treeprune.arrays import Floats, Ints
+from treeprune.data.dataset import Dataset
+from treeprune.errors import quiet
+from treeprune.pruning import ccp
+from treeprune.pruning.evidence import Evidence
+from treeprune.pruning.path import ROUNDING, Path, along, breakpoints
+from treeprune.settings import Loss
+from treeprune.tree.losses import link_strengths, losses_on, training_losses
+from treeprune.tree.model import Model
+from treeprune.tree.routing import descend
+from treeprune.tree.scores import Outcomes
+from treeprune.workflows.prune import Pruned
+from treeprune.workflows.trials import Product
+
+MOST_SIZES = 200
+# Distilling is slow, so it gets the folds that `fit` gives it.
+_DISTILLED_FOLDS = 5
+
+Run = Pruned | Product
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Some trees of the path, from the root alone up. Errors are per unit of weight."""
+
+    # What the path minimises, and what the errors measure.
+    loss: Loss
+    # The alpha at which each node of the grown tree is cut.
+    strength: Floats
+    # A short number that gives each tree.
+    alphas: list[float]
+    leaves: Ints
+    # By "training", "validation", "test" or "cross-validated".
+    errors: dict[str, Floats]
+    # Those of the tree that the run made, which need not be on the path.
+    own_errors: dict[str, float]
+
+    def first_sizes(self) -> Ints:
+        """For each node, the first of these trees in which it is split."""
+        return np.searchsorted(-np.array(self.alphas) * ROUNDING, -self.strength, "right")
+
+
+def curve(run: Run) -> Curve:
+    tree, settings = run.original, run.parts.settings
+    strength = link_strengths(tree, settings.loss)
+    steps = breakpoints(strength)
+    leaves = along(tree.nodes, strength, np.ones(tree.n_nodes), steps).astype(np.int64)
+    shown = _spaced(leaves, run.tree.n_leaves)
+    errors, own = {}, {}
+    with threads.limited_to(settings.jobs), quiet():  # the run has said all there is to say
+        for name, data in _rows(run):
+            errors[name] = _errors(tree, strength, steps[shown], data, settings.loss)
+            own[name] = _error(run.tree, data, settings.loss)
+        if path := _cross_validated(run, wanted=len(errors) == 1):
+            errors["cross-validated"] = path.held_out[shown]
+    ends = np.append(steps[1:], np.inf)
+    return Curve(
+        settings.loss,
+        strength,
+        alphas=[_short_between(steps[at], ends[at]) for at in shown[::-1]],
+        leaves=leaves[shown][::-1],
+        errors={name: values[::-1] for name, values in errors.items()},
+        own_errors=own,
+    )
+
+
+def _spaced(leaves: Ints, own: int) -> Ints:
+    """The steps to show: all the small trees, ever fewer large ones, and the run's own size."""
+    if len(leaves) <= MOST_SIZES:
+        return np.arange(len(leaves))
+    sizes = np.append(np.geomspace(1, leaves[0], MOST_SIZES - 1), own)
+    return np.unique(np.searchsorted(-leaves, -sizes - 0.5))
+
+
+def _rows(run: Run) -> Iterator[tuple[str, Dataset | None]]:
+    """None stands for the nodes' own statistics, which do unless rows were shared."""
+    shares_rows = run.original.recipe.missing == "fractional"
+    yield "training", run.parts.find("train") if shares_rows else None
+    for part in ("validation", "test"):
+        if (data := run.parts.find(part)) is not None and data.weights.any():
+            yield part, data
+
+
+def _errors(
+    tree: Model, strength: Floats, alphas: Floats, data: Dataset | None, loss: Loss
+) -> Floats:
+    nodes = tree.nodes
+    if data is None:
+        return along(nodes, strength, _node_losses(tree, loss), alphas) / nodes.weight[0]
+    # A row that is shared among branches gets a blend, whose loss is no sum over leaves.
+    is_whole = nodes.is_leaf[descend(nodes, data.values)]
+    whole, shared = data.take(np.flatnonzero(is_whole)), data.take(np.flatnonzero(~is_whole))
+    totals = along(nodes, strength, losses_on(tree, whole, loss).loss, alphas)
+    if len(shared):
+        prunings = (tree.collapse(strength <= alpha * ROUNDING, "ccp") for alpha in alphas)
+        totals += [Outcomes.of(pruned, shared).total(loss) for pruned in prunings]
+    return totals / data.weights.sum()
+
+
+def _error(tree: Model, data: Dataset | None, loss: Loss) -> float:
+    if data is None:
+        return float(_node_losses(tree, loss)[tree.nodes.is_leaf].sum() / tree.nodes.weight[0])
+    return Outcomes.of(tree, data).total(loss) / float(data.weights.sum())
+
+
+def _node_losses(tree: Model, loss: Loss) -> Floats:
+    """Held-out rows have no impurity, so errors stand in for it on training rows too."""
+    return training_losses(tree, "errors" if loss == "impurity" else loss)
+
+
+def _cross_validated(run: Run, wanted: bool) -> Path | None:
+    """The path that ccp cross-validated or, where no rows are held out, that it would have."""
+    tree = run.original
+    if tree.steps or tree.n_leaves == 1:  # fresh trees on folds would not be pruned like this one
+        return None
+    first = run.tree.steps[0] if run.verdicts else None
+    if first and first.method == "ccp" and first.settings.get("choose_by") == "folds":
+        return run.verdicts[0].path
+    if not wanted or run.parts.find("train") is None:
+        return None
+    settings = structs.replace(run.parts.settings, alpha=None, choose_by="folds")
+    if tree.recipe.algorithm == "distilled" and settings.folds is None:
+        settings = structs.replace(settings, folds=_DISTILLED_FOLDS)
+    return ccp.judge(tree, Evidence(settings, run.parts)).path
+
+
+def _short_between(low: float, high: float) -> float:
+    """A number of few digits that is at least `low`, and clear of `high`."""
+    if low == 0:
+        return 0.0
+    middle = min((low + high) / 2, low * 1.5)
+    candidates = (float(f"{middle:.{digits}g}") for digits in range(1, 17))
+    return next((x for x in candidates if low <= x < high / ROUNDING**2), float(low))
