@@ -1,6 +1,7 @@
 """Comparing methods: on the same rows, with nothing tuned on the rows that judge it."""
 
 import csv
+import json
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,16 @@ def test_test_rows_replace_the_folds_and_are_compared_row_by_row():
     found = [entry.summary.scores["test"].accuracy for entry in entries.values()]
     assert found == approx([each.mean() for each in right])
     assert min(entry.p_value for entry in entries.values()) == approx(ttest_rel(*right).pvalue)
+
+
+@pytest.mark.parametrize("flag", ["--validation", "--test"])
+def test_held_out_rows_may_come_through_a_pipe(cli, flag):
+    written(FRAME)
+    held = written(random_table(9, 50, gaps=0.1), "held.csv")
+    command = f"compare data.csv -t y --methods rep,pep --folds 2 --json {flag}"
+    piped, named = cli(command, "-", stdin=held.read_bytes()), cli(command, held)
+    scores = [[e["scores"] for e in json.loads(run.stdout)["methods"]] for run in (piped, named)]
+    assert scores[0] == scores[1]
 
 
 def test_methods_share_their_grown_trees(monkeypatch):

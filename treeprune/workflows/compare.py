@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
 from treeprune import progress, threads
 from treeprune.arrays import Floats
@@ -54,6 +56,7 @@ def compare(settings: Settings) -> Comparison:
     import_module("scipy.special")  # or the first method to use it is charged the time
     with threads.limited_to(settings.jobs):
         data = read_training(settings)
+        settings = _with_streams_read(data, settings)
         procedures = _procedures(data, settings)
         holdout = holdout_for(len(data), settings)
         products, summaries = _final_trees(procedures, data, holdout, settings)
@@ -89,6 +92,16 @@ def compare(settings: Settings) -> Comparison:
         key=lambda at: (summaries[at].leaves, means[at]),
     )
     return Comparison(data.schema.task, entries, best, recommended, count, settings.repeats)
+
+
+def _with_streams_read(data: Dataset, settings: Settings) -> Settings:
+    """Each grown tree reads the held-out tables for itself, and a pipe can be read only once."""
+    frames = {
+        part: read_table(source, settings, data.schema).frame
+        for part in ("validation", "test")
+        if isinstance(source := getattr(settings, part), Path) and not source.is_file()
+    }
+    return structs.replace(settings, **frames)
 
 
 def _procedures(data: Dataset, settings: Settings) -> list[Procedure]:
