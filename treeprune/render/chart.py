@@ -7,7 +7,7 @@ import numpy as np
 
 from treeprune.workflows.curve import Curve
 
-WIDTH, HEIGHT = 560, 250
+WIDTH, HEIGHT = 700, 260
 LEFT, RIGHT, TOP, BOTTOM = 54, WIDTH - 16, 22, HEIGHT - 38
 # Dashes as well as colours tell the lines apart.
 _STROKES = {

@@ -4,15 +4,18 @@ from math import ulp
 
 import numpy as np
 
-from treeprune.arrays import Ints
 from treeprune.data.dates import format_value
 from treeprune.data.schema import Column
 from treeprune.errors import counted, listing
 from treeprune.render.captions import percent, questions
 from treeprune.render.excerpt import Excerpt, fold
-from treeprune.render.terminal import visible
+from treeprune.render.lettering import legible
 from treeprune.tree.nodes import ANY_VALUE, NO_GAPS, SHARED
 from treeprune.tree.view import Node, Split
+
+# Rounding to these digits may move a threshold by these ulps, if it is below this size. Midpoints
+# of values either side of zero are the noisier: that of -10.1 and 10.2 is 0.04999999999999982.
+_NOISE = ((6, 256, 1e6), (15, 2, 1e14))
 
 
 def branch_texts(split: Split, most: int = 8) -> list[str]:
@@ -48,7 +51,7 @@ def edge_texts(excerpt: Excerpt, most: int = 8) -> list[str]:
         if (key := (at, int(nodes.n_children[index]), *grouping)) not in known:
             split = Node(tree, index).split
             assert split is not None
-            known[key] = [visible(_among(column, codes, most)) for codes in split.codes]
+            known[key] = [legible(_among(column, codes, most)) for codes in split.codes]
         texts += known[key]
     children = excerpt.indices[1:]
     parents = nodes.parent[children]
@@ -69,25 +72,11 @@ def conditions(excerpt: Excerpt, most: int = 8) -> list[str]:
     return [_way_to_top(excerpt, most), *(f"{asked[parent]} {text}" for parent, text in pairs)]
 
 
-def gap_branches(excerpt: Excerpt) -> Ints:
-    """The branch that a gap takes at each open node, also by way of an imputed value, or SHARED."""
-    tree = excerpt.tree
-    branches = tree.nodes.gap_branch[excerpt.indices]
-    if tree.recipe.missing == "impute":
-        for at in np.flatnonzero(excerpt.is_open).tolist():
-            split = Node(tree, int(excerpt.indices[at])).split
-            if split is not None and (branch := _branch_of_fill(split)) is not None:
-                branches[at] = branch
-    return branches
-
-
 def gap_note(excerpt: Excerpt) -> str:
     """Where gaps go at the splits whose branches do not say."""
     tree, splits = excerpt.tree, excerpt.indices[excerpt.is_open]
     if not np.any(tree.nodes.gap[splits] == NO_GAPS):
         return ""
-    if tree.recipe.missing == "impute":
-        return "A gap stands for its column's training mean, or its commonest category."
     if tree.recipe.missing == "fractional":
         return "Where no branch says so, a gap takes every branch, and the results are blended."
     return "Where no branch says so, a gap takes the branch with the most rows."
@@ -95,9 +84,11 @@ def gap_note(excerpt: Excerpt) -> str:
 
 def threshold_text(column: Column, threshold: float) -> str:
     """Without float noise: 0.3815, where the midpoint came to 0.38150000000000006."""
-    rounded = float(f"{threshold:.15g}")
-    is_noise = abs(rounded - threshold) <= 2 * ulp(threshold) and abs(threshold) < 1e14
-    return format_value(column, rounded if is_noise else threshold)
+    for digits, ulps, largest in _NOISE:
+        rounded = float(f"{threshold:.{digits}g}")
+        if abs(rounded - threshold) <= ulps * ulp(threshold) and abs(threshold) < largest:
+            return format_value(column, rounded)
+    return format_value(column, threshold)
 
 
 def _way_to_top(excerpt: Excerpt, most: int) -> str:
@@ -129,13 +120,3 @@ def _among(column: Column, codes: tuple[int, ...], most: int) -> str:
     if len(names) > 1 or has_pool:
         return f"in {{{listing(names, most)}}}"
     return f"= {names[0]}" if names else ""
-
-
-def _branch_of_fill(split: Split) -> int | None:
-    fill = split.column.fill
-    if fill is None:
-        return None
-    if split.threshold is not None:
-        return int(fill > split.threshold)
-    listed = (branch for branch, codes in enumerate(split.codes) if fill in codes)
-    return next(listed, split.unseen_branch)

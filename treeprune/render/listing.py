@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from treeprune.render.conditions import conditions, gap_branches
+from treeprune.render.conditions import conditions
 from treeprune.render.excerpt import Excerpt, branch, fold
 from treeprune.tree.importance import importances
 from treeprune.tree.model import Model
@@ -52,7 +52,7 @@ def _splits(excerpt: Excerpt) -> dict[str, list[Any]]:
         opened,
         nodes.column[at[opened]],
         nodes.threshold[at[opened]],
-        gap_branches(excerpt)[opened],
+        nodes.gap_branch[at[opened]],
     )
     for place, index, threshold, gaps in zip(*(array.tolist() for array in arrays), strict=True):
         column = tree.schema.columns[index]

@@ -35,7 +35,7 @@ def reasons(run: Run, shown: Ints) -> dict[int, list[str]]:
         if (raised := verdict.actions.get("raise")) is not None and verdict.result is not None:
             heirs = _heirs(verdict.judged, verdict.result)
             for at in _among(raised, heirs, shown):
-                action = f"Raised by {step.method} in place of #{nodes.ids[at]}"
+                action = f"Raised by {step.method} in place of #{nodes.ids[at]}, and then kept"
                 found[int(heirs[at])].append(f"{action}: {_figures(verdict, at)}")
         for at in _among(verdict.cut & judged, nodes.ids, shown):
             found[int(nodes.ids[at])].append(f"Cut by {step.method}: {_figures(verdict, at)}")
@@ -55,7 +55,9 @@ def _among(marked: Mask, ids: Ints, shown: Ints) -> list[int]:
 
 
 def _figures(verdict: Verdict, at: int) -> str:
-    return ", ".join(f"{name} {figure(values[at])}" for name, values in verdict.figures.items())
+    """A line may break between figures, but not between one and its name."""
+    named = (f"{name} {figure(values[at])}" for name, values in verdict.figures.items())
+    return ", ".join(text.replace(" ", "\N{NO-BREAK SPACE}") for text in named)
 
 
 def figure(value: float) -> str:

@@ -9,7 +9,7 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 
 from treeprune.errors import counted
 from treeprune.render import captions
-from treeprune.render.conditions import conditions, gap_branches, gap_note
+from treeprune.render.conditions import conditions, gap_note
 from treeprune.render.excerpt import Excerpt, Room, branch, fold
 from treeprune.render.terminal import number, visible
 from treeprune.tree.importance import Importance, importances
@@ -59,7 +59,7 @@ def _marked_conditions(excerpt: Excerpt) -> tuple[list[str], bool]:
     tree, parent = excerpt.tree, excerpt.parent[1:]
     texts = conditions(excerpt, _CATEGORIES)
     splits = excerpt.indices[parent]
-    taken = gap_branches(excerpt)[parent] == excerpt.indices[1:] - tree.nodes.first_child[splits]
+    taken = tree.nodes.gap_branch[splits] == excerpt.indices[1:] - tree.nodes.first_child[splits]
     marked = np.flatnonzero(taken & (tree.nodes.gap[splits] == NO_GAPS)) + 1
     for at in marked.tolist():
         texts[at] += f" {_GAP_MARK}"

@@ -11,7 +11,9 @@ from treeprune.tree.model import Model
 
 # Viewers refuse larger images. Below the least zoom, text cannot be read.
 MAX_SIDE, MAX_PIXELS = 32_000, 60_000_000
-_ZOOM, _LEAST_ZOOM = 2.0, 0.75
+_LEAST_ZOOM = 0.75
+# Pictures are drawn at up to twice their size, while that stays quick.
+_SHARP_ZOOM, _QUICK_PIXELS = 2.0, 6_000_000
 _PROBES = 12
 
 
@@ -33,8 +35,9 @@ def to_png(tree: Model, node: int | None = None, depth: int | None = None) -> by
 
 
 def _zoom(drawn: Picture) -> float:
-    by_area = sqrt(MAX_PIXELS / (drawn.width * drawn.height))
-    zoom = min(_ZOOM, MAX_SIDE / max(drawn.width, drawn.height), by_area)
+    area = drawn.width * drawn.height
+    wanted = min(_SHARP_ZOOM, max(sqrt(_QUICK_PIXELS / area), 1))
+    zoom = min(wanted, MAX_SIDE / max(drawn.width, drawn.height), sqrt(MAX_PIXELS / area))
     if zoom < _LEAST_ZOOM:
         raise InputError(
             f"The picture is {drawn.width:,} by {drawn.height:,} pixels, too large for a PNG file. "

@@ -103,7 +103,7 @@ def _own(run: Run, grown: Excerpt, path: Curve) -> dict[str, Any]:
         "label": captions.leaf_count(tree.n_leaves),
         "nearest": nearest,
         "onPath": on_path,
-        "errors": [offcuts.figure(errors.get(name, np.nan)) for name in path.errors],
+        "errors": [offcuts.figure(errors[name]) if name in errors else "" for name in path.errors],
     }
     if run.verdicts:
         pruned = html.held(branch(tree), tree.nodes.weight)

@@ -2,16 +2,13 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from treeprune.render.terminal import visible
+from treeprune.render.lettering import legible
 
 
 def _shown(value: object) -> object:
     if isinstance(value, float):
         return f"{value:.1f}".removesuffix(".0")  # a coordinate
-    if type(value) is str:  # not markup
-        # XML forbids these two, as well as control characters.
-        return visible(value).replace("\ufffe", r"\ufffe").replace("\uffff", r"\uffff")
-    return value
+    return legible(value) if type(value) is str else value  # not markup, which is a subclass
 
 
 _TEMPLATES = Environment(

@@ -23,11 +23,11 @@ function pathView(size) {
   const leaves = [];
   for (const node of [...grown].reverse()) {
     const below = node.children.reduce((sum, child) => sum + leaves[child.place], 0);
-    // Beyond what the page holds, the count is that of the grown tree.
-    leaves[node.place] = isSplit(node) ? below || node.leaves : 1;
+    // Beyond what the page holds, the count is not known.
+    leaves[node.place] = isSplit(node) ? below || NaN : 1;
   }
   const reason = (node) =>
-    `Cut by ccp: leaves ${node.leaves.toLocaleString("en")}, saved per leaf ${data.strength[node.place]}`;
+    `Cut by ccp: leaves\u00a0${node.leaves.toLocaleString("en")}, saved\u00a0per\u00a0leaf\u00a0${data.strength[node.place]}`;
   return {
     ...wholeView(grown),
     isPruned,
@@ -47,7 +47,7 @@ function select(at, isOwn = data.own.onPath && at === data.own.nearest) {
   byId("alpha").textContent = `Splits that save at most alpha = ${size.alpha} per row and leaf are cut.`;
   byId("own").setAttribute("aria-pressed", isOwn);
   byId("saver").hidden = !onPath || !size.command;
-  byId("advice").hidden = !onPath;
+  byId("advice").style.visibility = onPath ? "visible" : "hidden";
   byId("off-path").hidden = onPath;
   byId("rules").hidden = !isOwn;
   byId("cursor").setAttribute("transform", `translate(${place})`);
