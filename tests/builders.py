@@ -109,7 +109,12 @@ def outline(tree):
         (
             node.split and (node.split.column.name, node.split.threshold, node.split.categories),
             node.split and node.split.gap_branch,
-            [round(figure, 7) for figure in (node.weight, *tree.outputs[node.index].tolist())],
+            [_rounded(figure) for figure in (node.weight, *tree.outputs[node.index].tolist())],
         )
         for node in tree.walk()
     ]
+
+
+def _rounded(figure):
+    # In binary, since a mean of decimals often lies just halfway between two shorter decimals.
+    return round(figure * 2**22) / 2**22
