@@ -50,6 +50,8 @@ function select(at, isOwn = data.own.onPath && at === data.own.nearest) {
   byId("advice").style.visibility = onPath ? "visible" : "hidden";
   byId("off-path").hidden = onPath;
   byId("rules").hidden = !isOwn;
+  // The rule of the run may name another alpha that gives the same tree.
+  byId("alpha").hidden = isOwn && Boolean(data.own.cards);
   byId("cursor").setAttribute("transform", `translate(${place})`);
   byId("errors").querySelectorAll("b").forEach((figure, line) => (figure.textContent = shown.errors[line]));
   chart.querySelectorAll("circle").forEach((dot, line) => {
