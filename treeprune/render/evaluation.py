@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from treeprune.render.paths import Paths
 from treeprune.render.terminal import number, section, share, table
 from treeprune.tree.scores import Score
+from treeprune.tree.view import Node
 from treeprune.workflows.evaluate import Evaluation
+from treeprune.workflows.leaves import widest_leaves
 
 _FIGURES = {
     "accuracy": ("accuracy", share), "r2": ("R²", share), "sse": ("SSE", number),
@@ -15,6 +18,7 @@ _FIGURES = {
 }  # fmt: skip
 # A wider confusion matrix does not fit a terminal, and a longer list of classes is not read.
 _MATRIX_CLASSES, _LISTED_CLASSES = 8, 50
+_LISTED_LEAVES = 100
 
 
 def evaluation_sections(evaluations: list[Evaluation]) -> Iterator[RenderableType]:
@@ -29,6 +33,30 @@ def evaluation_sections(evaluations: list[Evaluation]) -> Iterator[RenderableTyp
         yield section(f"{evaluation.path}: {size}", table(["", *scores], rows))
         if scores[evaluation.judged].classes:
             yield _classes(scores[evaluation.judged], evaluation.judged)
+        if evaluation.by_leaf:
+            yield from _leaves(evaluation)
+
+
+def _leaves(evaluation: Evaluation) -> Iterator[RenderableType]:
+    """The rules have a table of their own, since both would not fit the width of a terminal."""
+    tree, by_part = evaluation.tree, evaluation.by_leaf
+    figure, shown = _FIGURES["accuracy" if tree.classifies else "rmse"]
+    leaves = [Node(tree, index) for index in widest_leaves(tree)[:_LISTED_LEAVES]]
+    header = ["leaf", "predicts"]
+    rows = [
+        [leaf.id, answer if isinstance(answer := leaf.prediction, str) else number(answer)]
+        for leaf in leaves
+    ]
+    for part, figures in by_part.items():
+        header += [f"{part} rows", figure]
+        for row, leaf in zip(rows, leaves, strict=True):
+            weight = figures.weight[leaf.index]
+            row += [number(weight), shown(figures.quality[leaf.index] if weight else None)]
+    rest = f"These are the {len(leaves)} largest of {tree.n_leaves:,} leaves. --json gives all."
+    yield section("By leaf", table(header, rows, 2), note=rest * (len(leaves) < tree.n_leaves))
+    paths = Paths(tree)
+    rules = ([leaf.id, paths.rule(leaf.index)] for leaf in leaves)
+    yield section("Rules", table(["leaf", "rule"], rules, labels=2))
 
 
 def _classes(score: Score, part: str) -> RenderableType:

@@ -1,14 +1,18 @@
 """Results as the objects that --json prints."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import structs
 
 from treeprune.pruning.verdict import Verdict
 from treeprune.render.candidates import split_text
+from treeprune.render.paths import Paths
 from treeprune.tree.history import Step
+from treeprune.tree.view import Node
 from treeprune.workflows.compare import Comparison
 from treeprune.workflows.evaluate import Evaluation
+from treeprune.workflows.leaves import widest_leaves
 from treeprune.workflows.prune import Pruned
 from treeprune.workflows.splits import NodeSplits
 
@@ -37,9 +41,28 @@ def _step(step: Step, verdict: Verdict, explain: bool) -> Json:
 
 def evaluations_object(evaluations: list[Evaluation]) -> Json:
     trees = [
-        {"path": e.path, **structs.asdict(e.summary), "failures": e.failures} for e in evaluations
+        {"path": e.path, **structs.asdict(e.summary), "failures": e.failures}
+        | ({"by_leaf": list(_leaves(e))} if e.by_leaf else {})
+        for e in evaluations
     ]
     return {"task": evaluations[0].tree.task, "trees": trees}
+
+
+def _leaves(evaluation: Evaluation) -> Iterator[Json]:
+    tree, paths = evaluation.tree, Paths(evaluation.tree)
+    figure = "accuracy" if tree.classifies else "rmse"
+    for index in widest_leaves(tree):
+        leaf = Node(tree, index)
+        scores = {
+            part: {"weight": figures.weight[index], figure: figures.quality[index]}
+            for part, figures in evaluation.by_leaf.items()
+        }
+        yield {
+            "leaf": leaf.id,
+            "rule": paths.rule(index),
+            "prediction": leaf.prediction,
+            "scores": scores,
+        }
 
 
 def comparison_object(comparison: Comparison) -> Json:

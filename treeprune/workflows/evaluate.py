@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 
 from treeprune import threads
 from treeprune.data.dataset import Dataset
+from treeprune.data.schema import Column, Schema
+from treeprune.data.table import Table, read_table
 from treeprune.errors import InputError, notices
-from treeprune.settings import Settings
+from treeprune.files import STANDARD_STREAM
+from treeprune.settings import Settings, Source
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Outcomes, Summary, summarise
+from treeprune.workflows.leaves import Figures, figures_on, training_figures
 from treeprune.workflows.parts import parts_in
 
 # Each gate's figure, and the task that has it.
@@ -30,29 +36,54 @@ class Evaluation:
     # The part that the gates judged: the one that the tree has seen least of.
     judged: str
     failures: list[str]
+    # By part. Empty unless they were asked for.
+    by_leaf: dict[str, Figures]
+
+
+def given_data(settings: Settings) -> Source:
+    """The table that a saved tree is to be applied to."""
+    if settings.data is None:
+        raise InputError("No data was given. Add --data FILE.")
+    is_piped = isinstance(settings.data, Path) and settings.data == STANDARD_STREAM
+    if is_piped and STANDARD_STREAM in (settings.trees or [settings.tree]):
+        raise InputError("The tree and the data cannot both come from standard input.")
+    return settings.data
 
 
 def evaluate(trees: list[tuple[str, Model]], settings: Settings) -> list[Evaluation]:
     """`trees` pairs each with its name."""
-    if settings.data is None:
-        raise InputError("No data was given. Add --data FILE.")
+    source = given_data(settings)
     if len({tree.task for _, tree in trees}) > 1:
         raise InputError("Some of these trees classify and some regress. Evaluate them apart.")
     with threads.limited_to(settings.jobs):
-        return [_evaluate(name, tree, settings) for name, tree in trees]
+        table = read_table(source, settings, _joint_schema([tree.schema for _, tree in trees]))
+        return [_evaluate(name, tree, table, settings) for name, tree in trees]
 
 
-def _evaluate(name: str, tree: Model, settings: Settings) -> Evaluation:
-    assert settings.data is not None
-    parts = parts_in(tree, settings.data, settings)
+def _joint_schema(schemas: list[Schema]) -> Schema:
+    """For reading a table once: whatever one tree needs as text stays text for all."""
+    columns = [column for schema in schemas for column in schema.columns]
+    for target in (schema.target for schema in schemas[1:]):
+        kind: Literal["category", "number"] = "category" if target.classes else "number"
+        columns.append(Column(target.name, kind, target.classes, notation=target.notation))
+    return Schema(schemas[0].target, tuple(columns))
+
+
+def _evaluate(name: str, tree: Model, table: Table, settings: Settings) -> Evaluation:
+    parts = parts_in(tree, table, settings)
     judged = next(part for part in ("test", "validation", "train") if part in parts)
     if judged == "train":
         notices.warning(f"These are the training rows of {name}, so they flatter it.")
     scores = {part: Outcomes.of(tree, data).score(detail=True) for part, data in parts.items()}
     summary = summarise(tree, scores)
-    return Evaluation(
-        name, tree, summary, parts, judged, list(_failures(tree, summary, judged, settings))
-    )
+    failures = list(_failures(tree, summary, judged, settings))
+    by_leaf = _by_leaf(tree, parts) if settings.by_leaf else {}
+    return Evaluation(name, tree, summary, parts, judged, failures, by_leaf)
+
+
+def _by_leaf(tree: Model, parts: dict[str, Dataset]) -> dict[str, Figures]:
+    recorded = {} if "train" in parts else {"train": training_figures(tree)}
+    return recorded | {part: figures_on(tree, data) for part, data in parts.items()}
 
 
 def _failures(tree: Model, summary: Summary, part: str, settings: Settings) -> Iterator[str]:

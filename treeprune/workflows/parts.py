@@ -10,7 +10,7 @@ from treeprune.config import make_settings
 from treeprune.data.dataset import Dataset
 from treeprune.data.encoding import encode
 from treeprune.data.fingerprint import Fingerprint
-from treeprune.data.table import read_table
+from treeprune.data.table import Table, read_table
 from treeprune.errors import InputError, notices, quiet
 from treeprune.settings import Settings, Source, names_in
 from treeprune.tree.model import Model
@@ -40,17 +40,17 @@ def parts_of(tree: Model, data: Dataset) -> dict[str, Dataset]:
     return {name: data.take(rows) for name, rows in parts.items()}
 
 
-def parts_in(tree: Model, source: Source, settings: Settings) -> dict[str, Dataset]:
+def parts_in(tree: Model, table: Table, settings: Settings) -> dict[str, Dataset]:
     """As `parts_of`, for a table that may also be known by its path."""
-    parts = parts_of(tree, read_for(tree, source, settings))
-    path, grown_from = lasting_path(source), tree.training and tree.training.path
+    parts = parts_of(tree, encode(table, tree.schema, settings, tree.used_columns))
+    path, grown_from = lasting_path(table.path), tree.training and tree.training.path
     is_own_file = (
         path and grown_from and Path(grown_from).exists() and Path(path).samefile(grown_from)
     )
     if "train" in parts or not is_own_file:
         return parts
     notices.warning(
-        f"{source} has changed since the tree grew from it. Its rows may be training rows, and "
+        f"{table.name} has changed since the tree grew from it. Its rows may be training rows, and "
         "count as such."
     )
     return {"train": parts["test"]}
@@ -111,7 +111,8 @@ class Parts:
 
     def _held_out_in(self, source: Source, part: str) -> Dataset | None:
         name = str(source) if isinstance(source, Path) else f"The {part} frame"
-        parts = parts_in(self.tree, source, self.settings)
+        table = read_table(source, self.settings, self.tree.schema)
+        parts = parts_in(self.tree, table, self.settings)
         if "train" in parts:
             if part in parts:
                 notices.info(f"{name} is the training table, so only its {part} rows are used.")

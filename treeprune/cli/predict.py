@@ -1,0 +1,20 @@
+from treeprune.cli.command import command
+from treeprune.settings import Settings
+
+
+@command(
+    "tree", "data", "output", "keep", "explain", "raw", "strict", "numeric", "Reading", "jobs"
+)  # fmt: skip
+def predict(settings: Settings, as_json: bool) -> None:
+    """Predict each row of a table, and write the predictions as CSV."""
+    from treeprune.cli.output import check_paths, load_tree
+    from treeprune.files import STANDARD_STREAM, check_outputs, write_file
+    from treeprune.render.predictions import predictions_csv, predictions_json
+    from treeprune.workflows.predict import predict
+
+    tree = load_tree(settings)
+    output = settings.output or STANDARD_STREAM
+    check_paths(settings, [output], tree=tree)
+    check_outputs([output], [settings.tree])
+    write = predictions_json if as_json else predictions_csv
+    write_file(output, write(tree, predict(tree, settings), settings))

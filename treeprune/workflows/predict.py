@@ -1,0 +1,89 @@
+"""Predicting the rows of a table, a chunk at a time so that memory stays flat."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from treeprune import threads
+from treeprune.arrays import Floats, Ints
+from treeprune.data.encoding import encode_features
+from treeprune.data.matrix import stacked
+from treeprune.data.names import folded
+from treeprune.data.schema import Schema
+from treeprune.data.table import Table, read_chunks
+from treeprune.settings import Settings
+from treeprune.tree import routing
+from treeprune.tree.model import Model
+from treeprune.workflows.evaluate import given_data
+
+
+@dataclass(frozen=True)
+class Features:
+    """The encoded values of the columns that a tree uses."""
+
+    values: Floats
+    # Where each of `used_columns` lies in `values`.
+    places: Ints
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows of the table, and what the tree makes of them."""
+
+    # The input columns that `keep` names, as the table spells them.
+    kept: dict[str, pd.Series]
+    features: Features
+    predictions: routing.Predictions
+
+    def is_gap(self, column: int, row: int) -> bool:
+        place = self.features.places[self.predictions.tree.used_columns.index(column)]
+        return bool(np.isnan(self.features.values[place, row]))
+
+
+def predict(tree: Model, settings: Settings) -> Iterator[Batch]:
+    """At least one batch, even for a table with no rows."""
+    for table in read_chunks(given_data(settings), settings, tree.schema):
+        kept = {name: table.frame[name] for name in map(table.find, settings.keep)}
+        with threads.limited_to(settings.jobs):
+            features = _in_place(tree, table) or _encoded(tree, table, settings)
+            predictions = _routed(tree, features)
+        yield Batch(kept, features, predictions)
+
+
+def _encoded(tree: Model, table: Table, settings: Settings) -> Features:
+    columns = tree.schema.columns
+    # An unused x stays in the schema, so that it is not taken for a used X.
+    names = {folded(columns[at].name) for at in tree.used_columns}
+    chosen = [at for at, column in enumerate(columns) if folded(column.name) in names]
+    places = np.searchsorted(chosen, tree.used_columns)
+    schema = Schema(tree.schema.target, tuple(columns[at] for at in chosen))
+    return Features(encode_features(table, schema, settings, places.tolist()), places)
+
+
+def _in_place(tree: Model, table: Table) -> Features | None:
+    """A view of a frame whose columns lie in one array of floats, and need no encoding."""
+    used = [tree.schema.columns[at] for at in tree.used_columns]
+    if table.is_chunk or not used or any(c.kind != "number" or c.percent for c in used):
+        return None
+    places = table.frame.columns.get_indexer(pd.Index([column.name for column in used]))
+    span = table.frame.iloc[:, places.min() : places.max() + 1]
+    if places.min() < 0 or any(dtype != np.float64 for dtype in span.dtypes):
+        return None
+    columns = [column.to_numpy() for _, column in span.items()]
+    if any(column.base is not columns[0].base for column in columns):
+        return None
+    values = stacked(columns, len(table))
+    has_infinity = threads.in_blocks(
+        lambda start, stop: np.isinf(values[:, start:stop]).any(), len(table), values.size
+    )
+    return None if any(has_infinity) else Features(values, places - places.min())
+
+
+def _routed(tree: Model, features: Features) -> routing.Predictions:
+    """The splits are pointed at the values, which is cheaper than moving the values."""
+    places = np.full(len(tree.schema.columns) + 1, -1, np.int32)
+    places[tree.used_columns] = features.places
+    pointed = tree.with_nodes(tree.nodes.but(column=places[tree.nodes.column]))
+    return replace(routing.predict(pointed, features.values), tree=tree)
