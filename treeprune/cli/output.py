@@ -29,12 +29,9 @@ def check_paths(
     settings: Settings, outputs: list[Path | None], as_json: bool = False, tree: Model | None = None
 ) -> None:
     """Refuse outputs that would replace any table that the settings or the tree name."""
-    training = tree and tree.training
-    recorded = (training.path, training.validation_path, training.test_path) if training else ()
+    recorded = tree.training.tables if tree and tree.training else []
     inputs = [settings.data, settings.train, settings.validation, settings.test]
-    check_outputs(
-        [*outputs, STANDARD_STREAM if as_json else None], inputs + [Path(p) for p in recorded if p]
-    )
+    check_outputs([*outputs, STANDARD_STREAM if as_json else None], [*inputs, *recorded])
 
 
 def print_json(value: object) -> None:

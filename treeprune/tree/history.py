@@ -1,5 +1,6 @@
 """How a tree came to be: what it needs to regrow, to find its rows, and to account for itself."""
 
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -36,6 +37,11 @@ class Training(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     test_path: str | None = None
     # The reading settings that the table needed, such as its encoding.
     reading: dict[str, str | int | bool] = {}
+
+    @property
+    def tables(self) -> list[Path]:
+        """The files that the tree's rows came from, which no output may replace."""
+        return [Path(path) for path in (self.path, self.validation_path, self.test_path) if path]
 
 
 class Step(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -9,7 +9,7 @@ from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.settings import Settings
 from treeprune.tree.model import Model
-from treeprune.tree.scores import Summary
+from treeprune.tree.scores import Summary, summarise
 from treeprune.workflows.parts import Parts
 
 
@@ -25,14 +25,19 @@ class Pruned:
     parts: Parts
 
 
-def prune(tree: Model, settings: Settings) -> Pruned:
+def prune(tree: Model, settings: Settings, scored: bool = True) -> Pruned:
+    chain = chain_for(settings)
+    methods.check_task(chain, tree.task, settings)
+    with threads.limited_to(settings.jobs):
+        return apply_chain(tree, chain, Parts(tree, settings), scored)
+
+
+def chain_for(settings: Settings) -> tuple[str, ...]:
+    """The methods that `prune` applies."""
     chain = settings.method or (() if settings.max_leaves or settings.nodes else ("ccp",))
     if settings.nodes and not settings.method:
         chain = ("manual",)
-    chain = within_budget(chain, settings)
-    methods.check_task(chain, tree.task, settings)
-    with threads.limited_to(settings.jobs):
-        return apply_chain(tree, chain, Parts(tree, settings))
+    return within_budget(chain, settings)
 
 
 def within_budget(chain: tuple[str, ...], settings: Settings) -> tuple[str, ...]:
@@ -43,14 +48,18 @@ def within_budget(chain: tuple[str, ...], settings: Settings) -> tuple[str, ...]
     return (*chain[:at], "budget", *chain[at:])
 
 
-def apply_chain(original: Model, chain: tuple[str, ...], parts: Parts) -> Pruned:
-    before = parts.summary(original)
+def apply_chain(
+    original: Model, chain: tuple[str, ...], parts: Parts, scored: bool = True
+) -> Pruned:
+    """Unless they are `scored`, the summaries hold only sizes."""
+    summary = parts.summary if scored else lambda tree: summarise(tree, {})
+    before = summary(original)
     tree, verdicts = methods.apply(original, chain, Evidence(parts.settings, parts))
     if tree.n_leaves == 1:
         notices.warning(f"Only the root is left: {_why_only_root(tree, verdicts)}.")
     if not chain:
         return Pruned(original, tree, None, before, [], parts)
-    return Pruned(original, tree, before, parts.summary(tree), verdicts, parts)
+    return Pruned(original, tree, before, summary(tree), verdicts, parts)
 
 
 def _why_only_root(tree: Model, verdicts: list[Verdict]) -> str:
