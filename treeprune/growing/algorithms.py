@@ -7,6 +7,7 @@ from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Schema
 from treeprune.errors import InputError
 from treeprune.growing.c45 import C45
+from treeprune.growing.distilled.grower import distil
 from treeprune.growing.engine import grow_trees
 from treeprune.growing.id3 import Id3
 from treeprune.growing.oblivious import Oblivious
@@ -62,16 +63,20 @@ def recipe_for(settings: Settings, schema: Schema) -> Recipe:
 
 def grow(data: Dataset, recipe: Recipe) -> Model:
     """One tree on all the rows."""
-    return next(_grow(Presorted(data, once=True), [Sample.of(data)], recipe))
+    return next(_grow(data, [Sample.of(data)], recipe))
 
 
 def grow_each(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator[Model]:
     """A tree on each subset of the rows. They share one sort."""
-    return _grow(Presorted(data), [Sample.of(data, rows) for rows in subsets], recipe)
+    return _grow(data, [Sample.of(data, rows) for rows in subsets], recipe)
 
 
-def _grow(table: Presorted, samples: list[Sample], recipe: Recipe) -> Iterator[Model]:
+def _grow(data: Dataset, samples: list[Sample], recipe: Recipe) -> Iterator[Model]:
     if not all(len(sample.rows) for sample in samples):
         raise InputError("Every training row has zero weight. Check --weight and --class-weight.")
+    if recipe.algorithm == "distilled":
+        yield from (distil(data.take(sample.rows), recipe) for sample in samples)
+        return
+    table = Presorted(data, once=len(samples) == 1)
     for nodes in grow_trees(samples, RULES[recipe.algorithm](table, recipe)):
-        yield Model(table.data.schema, nodes, recipe)
+        yield Model(data.schema, nodes, recipe)

@@ -42,6 +42,33 @@ def row_sums(values: cython.const[double][:, ::1]) -> np.ndarray:
     return sums
 
 
+def gather_rows(
+    by_node: cython.const[double][:, ::1],
+    leaves: int32[::1],
+    times: cython.const[double][:],
+    by_row: double[:, ::1],
+) -> None:
+    """Add to each row a multiple of its leaf's values."""
+    row: index
+    k: index
+    with cython.nogil:
+        for row in range(by_row.shape[0]):
+            for k in range(by_row.shape[1]):
+                by_row[row, k] += times[row] * by_node[leaves[row], k]
+
+
+def scatter_rows(
+    by_row: cython.const[double][:, :], leaves: int32[::1], by_node: double[:, ::1]
+) -> None:
+    """Add each row's values to its leaf's."""
+    row: index
+    k: index
+    with cython.nogil:
+        for row in range(by_row.shape[0]):
+            for k in range(by_row.shape[1]):
+                by_node[leaves[row], k] += by_row[row, k]
+
+
 def max_up(parent: cython.const[int32][::1], values: double[::1]) -> None:
     """Raise each node's value to the largest in its subtree."""
     node: index

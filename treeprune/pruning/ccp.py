@@ -5,6 +5,7 @@ from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.tree.losses import link_strengths
 from treeprune.tree.model import Model
+from treeprune.tree.sizes import ROUNDING
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
@@ -26,7 +27,7 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
     return Verdict(
         tree,
         f"prune if the loss saved per row and added leaf is at most alpha = {alpha:.4g}",
-        cut=strength <= alpha * path.ROUNDING,
+        cut=strength <= alpha * ROUNDING,
         figures={"leaves": tree.nodes.sum_up(tree.nodes.is_leaf), "saved per leaf": strength},
         settings=used | {"alpha": alpha},
         top_down=True,

@@ -7,6 +7,7 @@ from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.tree.losses import split_gains
 from treeprune.tree.model import Model
+from treeprune.tree.sizes import ROUNDING
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
@@ -24,7 +25,7 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
     return Verdict(
         tree,
         f"prune if the best score in the subtree is at most the critical value, {critical:.4g}",
-        cut=strength <= critical * path.ROUNDING,
+        cut=strength <= critical * ROUNDING,
         figures={"score": score, "best in subtree": strength},
         settings={"split_score": name, "critical_value": critical},
         path=curve,

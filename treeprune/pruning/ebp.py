@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from treeprune.arrays import Floats, Ints, ranges
+from treeprune.arrays import Floats, Ints
 from treeprune.data.dataset import Dataset
 from treeprune.kernels.raising import Raiser, error_bounds, with_margin
 from treeprune.pruning.evidence import Evidence
@@ -67,14 +67,8 @@ def _may_share(tree: Model, train: Dataset) -> bool:
 
 def _rebuilt(nodes: Nodes, source: Ints, counts: Floats) -> Nodes:
     """The tree in which each position holds its source's split, and its new counts."""
-    levels: list[Ints] = [np.zeros(1, np.int64)]
-    while len(levels[-1]):
-        splits = source[levels[-1]]
-        splits = splits[splits >= 0]
-        levels.append(ranges(nodes.first_child[splits], nodes.n_children[splits]))
-    positions = np.concatenate(levels)
+    positions, held = nodes.spliced(source)
     is_leaf = source[positions] < 0
-    held = np.where(is_leaf, positions, source[positions])
     pruned = nodes.take(held, is_leaf & ~nodes.is_leaf[held], "ebp")
     if np.array_equal(held, positions):
         return pruned

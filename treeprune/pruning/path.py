@@ -11,10 +11,7 @@ from treeprune.data.dataset import Dataset
 from treeprune.settings import Loss
 from treeprune.tree.losses import losses_on, training_losses
 from treeprune.tree.model import Model
-from treeprune.tree.nodes import Nodes
-
-# Strengths this close are one step of the path.
-ROUNDING = 1 + 1e-9
+from treeprune.tree.sizes import ROUNDING, along, breakpoints
 
 
 @dataclass(frozen=True)
@@ -28,24 +25,6 @@ class Path:
     held_out: Floats
     standard_errors: Floats
     chosen: int
-
-
-def breakpoints(strength: Floats) -> Floats:
-    """Zero, and each strength at which the tree shrinks."""
-    values = np.unique(np.append(strength, 0))
-    return values[np.append(values[1:] > values[:-1] * ROUNDING, True)]
-
-
-def along(nodes: Nodes, strength: Floats, values: Floats, probes: Floats) -> Floats:
-    """The sum of `values` over the leaves of the tree that each rising probe leaves.
-
-    A node is cut at its `strength`, which never exceeds its parent's.
-    """
-    inner = np.flatnonzero(~nodes.is_leaf)
-    added = (nodes.sum_children(values) - values)[inner]
-    cut_at = np.searchsorted(probes * ROUNDING, strength[inner])
-    standing = np.cumsum(np.bincount(cut_at, added, len(probes) + 1)[::-1])[::-1]
-    return np.asarray(np.maximum(values[0] + standing[1:], 0))
 
 
 def choose(

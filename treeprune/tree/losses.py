@@ -11,7 +11,7 @@ from treeprune.kernels import walks
 from treeprune.settings import Loss
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import Nodes, class_totals
-from treeprune.tree.routing import route
+from treeprune.tree.routing import descend, route
 from treeprune.tree.sizes import weakest_links
 
 
@@ -82,6 +82,22 @@ def class_counts(nodes: Nodes, data: Dataset) -> Floats:
         np.add.at(counts, cells, data.weights[pieces.rows] * pieces.shares)
     walks.sum_up(nodes.parent, counts.reshape(-1, width))
     return counts.reshape(-1, width)
+
+
+def recounted(nodes: Nodes, data: Dataset) -> Nodes:
+    """The same splits, with the statistics of these rows. No split may share a row."""
+    if data.schema.n_classes:
+        counts = np.ascontiguousarray(class_counts(nodes, data)[:, :-1])
+        return nodes.but(stats=counts, weight=class_totals(counts))
+    leaves, origin = descend(nodes, data.values).astype(np.int64), data.targets[0]
+    weight, shift = (
+        nodes.sum_up(np.bincount(leaves, amounts, len(nodes)))
+        for amounts in (data.weights, data.weights * (data.targets - origin))
+    )
+    means, sums = origin + shift / np.where(weight, weight, 1), np.zeros((len(nodes), 2))
+    targets, weights = np.ascontiguousarray(data.targets), np.ascontiguousarray(data.weights)
+    walks.add_squared_errors(nodes.parent, means, leaves, targets, weights, sums)
+    return nodes.but(stats=np.column_stack([means, sums[:, 0]]), weight=weight)
 
 
 def _class_losses(tree: Model, counts: Floats, loss: Loss) -> NodeLosses:

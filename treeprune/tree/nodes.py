@@ -93,7 +93,7 @@ class Nodes:
         """Where a gap goes, whether or not training had any."""
         return np.where(self.gap == NO_GAPS, self.fallback, self.gap)
 
-    def sum_up(self, values: Floats | Mask) -> Floats:
+    def sum_up(self, values: Floats | Ints | Mask) -> Floats:
         """For each node, the sum over its subtree."""
         sums = np.array(values, np.float64, order="C")
         walks.sum_up(self.parent, sums.reshape(len(self), -1))
@@ -138,6 +138,19 @@ class Nodes:
                 arrays[name][cut] = value
         listed = ranges(self.code_starts[indices], arrays["n_codes"])
         return Nodes(**arrays, codes=self.codes[listed], code_branches=self.code_branches[listed])
+
+    def spliced(self, source: Ints) -> tuple[Ints, Ints]:
+        """The tree in which each position holds its source's split, or is a leaf if that is -1.
+
+        Returns the positions that remain, breadth first, and the node that each holds.
+        """
+        held = np.where(source < 0, np.arange(len(self)), source)
+        n_children = np.where(source < 0, 0, self.n_children[held])
+        levels: list[Ints] = [np.zeros(1, np.int64)]
+        while len(last := levels[-1]):
+            levels.append(ranges(self.first_child[held[last]], n_children[last]))
+        positions = np.concatenate(levels)
+        return positions, held[positions]
 
     def but(self, **changes: Any) -> "Nodes":
         return replace(self, **changes)

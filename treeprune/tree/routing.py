@@ -8,6 +8,7 @@ import numpy as np
 
 from treeprune import threads
 from treeprune.arrays import Floats, Ints
+from treeprune.kernels import walks
 from treeprune.kernels.routing import Router
 from treeprune.tree.model import Model, decide
 from treeprune.tree.nodes import Nodes
@@ -51,6 +52,28 @@ def route(nodes: Nodes, values: Floats) -> Iterator[Pieces]:
     whole = np.flatnonzero(nodes.is_leaf[reached])
     yield Pieces(whole, reached[whole].astype(np.int64), np.ones(len(whole)))
     yield from spread(nodes, values, reached)
+
+
+def add_outputs(
+    nodes: Nodes, outputs: Floats, values: Floats, sums: Floats, times: Floats | None = None
+) -> None:
+    """Add each row's leaf's outputs to that row of `sums`. No split may share a row."""
+    reached, router = np.zeros(len(sums), np.int32), Router(nodes, values)
+    times = np.broadcast_to(1.0, len(sums)) if times is None else times
+
+    def add(start: int, stop: int) -> None:
+        router.descend(reached, start, stop)
+        walks.gather_rows(outputs, reached[start:stop], times[start:stop], sums[start:stop])
+
+    threads.in_blocks(add, len(sums), 4 * len(sums))
+
+
+def sums_by_node(nodes: Nodes, values: Floats, amounts: Floats) -> Floats:
+    """For each node, the sum of `amounts` over the rows that reach it. None may be shared."""
+    sums = np.zeros((len(nodes), amounts.shape[1]))
+    walks.scatter_rows(amounts, descend(nodes, values), sums)
+    walks.sum_up(nodes.parent, sums)
+    return sums
 
 
 @dataclass(frozen=True)

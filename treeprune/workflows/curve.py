@@ -12,12 +12,13 @@ from treeprune.data.dataset import Dataset
 from treeprune.errors import quiet
 from treeprune.pruning import ccp
 from treeprune.pruning.evidence import Evidence
-from treeprune.pruning.path import ROUNDING, Path, along, breakpoints
+from treeprune.pruning.path import Path
 from treeprune.settings import Loss
 from treeprune.tree.losses import link_strengths, losses_on, training_losses
 from treeprune.tree.model import Model
 from treeprune.tree.routing import descend
 from treeprune.tree.scores import Outcomes
+from treeprune.tree.sizes import ROUNDING, along, breakpoints
 from treeprune.workflows.prune import Pruned
 from treeprune.workflows.trials import Product
 

@@ -1,0 +1,18 @@
+"""How much work distillation does. It is set by counts, never by a clock, so results repeat."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The benchmark turns these down one at a time, to measure what each adds."""
+
+    forest_trees: int = 40
+    boosting_rounds: int = 40
+    lessons_per_row: int = 30
+    # The chance that a lesson takes a value from the neighbour rather than from the row.
+    swap_chance: float = 0.35
+    # The splits that look-ahead tries at a node. One is greedy growth.
+    tries: int = 4
+    # How many rows the teacher's opinion of a node counts for, beside the node's own.
+    teacher_rows: float = 20

@@ -1,0 +1,64 @@
+"""The steps of distillation in order, and the return to the real rows."""
+
+import numpy as np
+
+from treeprune import progress
+from treeprune.arrays import Floats
+from treeprune.data.dataset import Dataset
+from treeprune.growing.distilled.effort import Effort
+from treeprune.growing.distilled.student import Student
+from treeprune.growing.distilled.teacher import Lessons, teach
+from treeprune.growing.engine import grow_trees
+from treeprune.growing.presorted import Presorted, Sample
+from treeprune.growing.rules import Rules
+from treeprune.tree.history import Recipe
+from treeprune.tree.losses import recounted, split_gains
+from treeprune.tree.model import Model
+from treeprune.tree.nodes import REASONS, Nodes
+from treeprune.tree.routing import sums_by_node
+
+_FULL_EFFORT = Effort()
+
+
+def distil(data: Dataset, recipe: Recipe, effort: Effort = _FULL_EFFORT) -> Model:
+    """Every row must have some weight."""
+    if not len(data.values) or np.all(data.targets == data.targets[0]):
+        root = next(grow_trees([Sample.of(data)], Rules(Presorted(data), recipe)))
+        return Model(data.schema, root, recipe)
+    # The student takes about half as long as the teacher.
+    with progress.task("Fitting", 1.5 * (effort.forest_trees + effort.boosting_rounds)) as advance:
+        lessons = teach(data, recipe, effort, advance)
+        student = Student(data, lessons, recipe)
+        nodes = student.pruned(_on_real_rows(student.grow(effort.tries), data, recipe))
+    nodes = nodes.but(
+        ids=np.arange(len(nodes), dtype=np.int32),
+        reason=nodes.is_leaf * np.uint8(REASONS.index("fit")),
+    )
+    tree = Model(data.schema, nodes, recipe)
+    estimates = _estimates(tree, lessons, effort.teacher_rows * float(data.weights.mean()))
+    return tree.with_nodes(nodes.but(estimates=estimates))
+
+
+def _on_real_rows(nodes: Nodes, data: Dataset, recipe: Recipe) -> Nodes:
+    """The tree with real counts. A split that they do not support gives way to its heavier side."""
+    while True:
+        nodes = recounted(nodes, data)
+        inner = np.flatnonzero(~nodes.is_leaf)
+        left, right = (nodes.weight[nodes.first_child[inner] + side] for side in (0, 1))
+        lighter, both = np.minimum(left, right), left + right
+        weak = (lighter == 0) | (lighter < recipe.min_leaf) | (both < recipe.min_split)
+        if recipe.min_gain:
+            weak |= split_gains(Model(data.schema, nodes, recipe))[inner] < recipe.min_gain * both
+        if not weak.any():
+            return nodes
+        source = np.arange(len(nodes))
+        source[inner[weak]] = (nodes.first_child[inner] + (right > left))[weak]
+        nodes = nodes.take(nodes.spliced(source)[1])
+
+
+def _estimates(tree: Model, lessons: Lessons, teacher_weight: float) -> Floats:
+    """A node's own rows flatter it, so they are blended with what the teacher says of it."""
+    ones = np.ones((len(lessons.outputs), 1))
+    taught, count = (sums_by_node(tree.nodes, lessons.values, a) for a in (lessons.outputs, ones))
+    share = teacher_weight / (tree.nodes.weight[:, None] + teacher_weight)
+    return tree.outputs + share * (taught / count - tree.outputs)

@@ -1,0 +1,77 @@
+"""Choosing a split by what it leads to: try a few, finish each greedily, keep the cheapest."""
+
+import numpy as np
+
+from treeprune.arrays import Floats, Ints, Mask
+from treeprune.growing.engine import grow_below
+from treeprune.growing.level import Division, Level
+from treeprune.growing.presorted import Presorted
+from treeprune.growing.rules import Rules
+from treeprune.growing.search import Ratings, Splits
+from treeprune.kernels import walks
+from treeprune.tree.history import Recipe
+
+# A trial goes this many levels below its node.
+_HORIZON = 4
+
+
+class Thrifty(Rules):
+    """Greedy growth that leaves a node alone once it loses too little to pay for a leaf."""
+
+    splits_at_zero_gain = False
+
+    def __init__(self, table: Presorted, recipe: Recipe, least_loss: float) -> None:
+        super().__init__(table, recipe)
+        self.least_loss, self.last_depth = least_loss, np.inf
+
+    def losses(self, weight: Floats, stats: Floats) -> Floats:
+        return weight - stats.max(axis=1) if self.n_classes else stats[:, 1]
+
+    def too_small(self, level: Level) -> Mask:
+        slight = self.losses(level.size, level.stats) <= self.least_loss
+        return super().too_small(level) | slight | (level.depth >= self.last_depth)
+
+
+class LookAhead(Thrifty):
+    """`price` is the loss that a leaf must save."""
+
+    rates_all = True
+
+    def __init__(self, table: Presorted, recipe: Recipe, price: float, tries: int) -> None:
+        # It grows a little further than the price allows, to leave the last pruning a choice.
+        # Its trials stop early, since a split seldom saves half of a node's loss.
+        super().__init__(table, recipe, price / 2)
+        self.price, self.tries, self.greedy = price, tries, Thrifty(table, recipe, 2 * price)
+
+    def merits(self, level: Level, ratings: Ratings) -> tuple[Floats, Floats]:
+        gains, everyone = ratings.gains, np.arange(len(level))
+        merits = np.full(gains.shape, -1.0)
+        as_leaf = self.losses(level.size, level.stats) + self.price
+        self.greedy.last_depth = level.depth + _HORIZON
+        for rank, columns in enumerate(np.argsort(-gains, axis=0, kind="stable")[: self.tries]):
+            nodes = np.flatnonzero(gains[columns, everyone] > level.tolerance)
+            if not len(nodes):
+                break
+            saving = as_leaf[nodes] - self._costs(level, ratings, nodes, columns[nodes])
+            # Among equal savings, the larger gain wins.
+            merits[columns[nodes], nodes] = np.maximum(saving, 0) + 1e-6 * self.price / (1 + rank)
+        return merits, np.zeros(len(level))
+
+    def _costs(self, level: Level, ratings: Ratings, nodes: Ints, columns: Ints) -> Floats:
+        """The loss and the price of each node's best pruning, if it is split on this column."""
+        chosen = np.full(len(level), -1)
+        chosen[nodes] = columns
+        splits = Splits(level, self)
+        splits.settle(level, ratings, chosen, self)
+        division = Division(level, splits.n_children, splits.branches, self)
+        below, _ = grow_below(division.children(), ratings.lists.copy(), self.greedy, division)
+        # Under one more root, the nodes and all below them are a tree like any other.
+        top = 1 + len(nodes)
+        n_children = np.concatenate([[1, len(nodes)], np.full(len(nodes), 2), below.n_children])
+        parent = np.repeat(np.arange(-1, top + len(below), dtype=np.int32), n_children)
+        as_leaf = np.append(
+            np.full(top, np.inf), self.losses(below.weight, below.stats) + self.price
+        )
+        as_split = np.append(np.zeros(top), np.where(below.is_leaf, np.inf, 0))
+        walks.cheapest_subtrees(parent, as_leaf, as_split)
+        return as_split[1:top]
