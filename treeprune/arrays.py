@@ -1,5 +1,6 @@
-"""Short names for array types, and the index arithmetic of ragged arrays."""
+"""Short names for array types, working memory, and the index arithmetic of ragged arrays."""
 
+from collections.abc import Hashable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,7 +11,20 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 
 
-def starts_of(lengths: Ints) -> Ints:
+class Scratch:
+    """Working arrays that are used again, since fresh memory is slow to touch."""
+
+    def __init__(self) -> None:
+        self._arrays: dict[Hashable, NDArray[Any]] = {}
+
+    def array(self, key: Hashable, length: int, dtype: type) -> NDArray[Any]:
+        """Its contents last until the key is next asked for."""
+        if key not in self._arrays or len(self._arrays[key]) < length:
+            self._arrays[key] = np.empty(length, dtype)
+        return self._arrays[key][:length]
+
+
+def starts_of(lengths: Ints | Mask) -> Ints:
     """Where each of some consecutive runs starts, and then where the last one ends."""
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])

@@ -1,6 +1,7 @@
 """One pool of threads for the kernels, which release the GIL."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -45,31 +46,52 @@ def limited_to(jobs: int | None) -> Iterator[None]:
 
 
 def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`work` for every item, in order. It must not call `each` itself."""
+    """`work` for every item. Each thread meets its items in order. `work` must not call `each`."""
     jobs = _jobs.get() or usable_cores()
     if jobs == 1 or len(items) < 2:
         return [work(item) for item in items]
-    return list(_pool(jobs, os.getpid()).map(work, items))
+    waiting, results = deque(enumerate(items)), {}
+
+    def drain() -> None:
+        while True:
+            try:
+                at, item = waiting.popleft()
+            except IndexError:
+                return
+            results[at] = work(item)
+
+    # The caller works too, which saves waking it.
+    pool = _pool(jobs - 1, os.getpid())
+    helpers = [pool.submit(drain) for _ in range(min(jobs, len(items)) - 1)]
+    try:
+        drain()
+    finally:
+        waiting.clear()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[at] for at in range(len(items))]
 
 
 def in_blocks(work: Callable[[int, int], Result], count: int, cells: int) -> list[Result]:
     """`work(start, stop)` over blocks of range(count), which together visit `cells` cells."""
-    blocks = max(min(_blocks(cells), count), 1)
+    blocks = max(min(blocks_for(cells), count), 1)
     bounds = [count * block // blocks for block in range(blocks + 1)]
     return each(lambda block: work(*block), list(pairwise(bounds)))
 
 
 def in_runs(work: Callable[[int, int], Result], starts: "Ints") -> list[Result]:
     """`work(first, stop)` over blocks of the runs that begin at `starts`, even in total length."""
-    blocks = _blocks(int(starts[-1]) // 2)
+    blocks = blocks_for(2 * int(starts[-1]))
     middles = starts.searchsorted([starts[-1] * block // blocks for block in range(1, blocks)])
     bounds = sorted({0, *middles.tolist(), len(starts) - 1})
     return each(lambda block: work(*block), list(pairwise(bounds)))
 
 
-def _blocks(cells: int) -> int:
+def blocks_for(cells: int, most: int = _MOST_CELLS) -> int:
+    """How many blocks of at most `most` cells to make: as many for each thread that is worth it."""
     jobs = min(_jobs.get() or usable_cores(), max(cells // _LEAST_CELLS, 1))
-    return jobs * max(-(-cells // (_MOST_CELLS * jobs)), 1)
+    return jobs * max(-(-cells // (most * jobs)), 1)
 
 
 @cache

@@ -23,9 +23,8 @@ class Cells:
     @classmethod
     def of(cls, column: pd.Series) -> "Cells":
         if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
-            column = column.map(
-                cell_text, na_action="ignore"
-            )  # True equals 1, and lists have no hash
+            # As objects, True would equal 1, and lists would have no hash.
+            column = column.map(cell_text, na_action="ignore")
         codes, distinct = pd.factorize(column)
         texts = [cell_text(value).strip(" \0").strip() for value in distinct.tolist()]
         if not all(texts):

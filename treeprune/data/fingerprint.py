@@ -1,6 +1,5 @@
 """Knowing a table again, however it was saved, so that training rows never pass for new ones."""
 
-from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -12,7 +11,8 @@ from treeprune.data.dataset import Dataset
 from treeprune.data.holdout import random_keys, scrambled
 from treeprune.settings import Count
 
-_SIXTEEN, _FORTY_FOUR = np.uint64(16), np.uint64(44)
+# A piece of this many cells stays in the cache.
+_PIECE_CELLS = 100_000
 
 
 class Fingerprint(Struct, frozen=True, forbid_unknown_fields=True):
@@ -50,28 +50,30 @@ class Fingerprint(Struct, frozen=True, forbid_unknown_fields=True):
 
 def _fingerprint(data: Dataset, rows: int) -> Fingerprint:
     by_position = random_keys(rows, seed=0) | np.uint64(1)
-    by_target = _words(data.targets[:rows]) * np.uint64(0x9E3779B97F4A7C15) | np.uint64(1)
-    columns = [data.targets, *data.values]
+    by_column = random_keys(len(data.values) + 1, seed=1) | np.uint64(1)
+    step = max(_PIECE_CELLS // len(by_column), 1)
 
-    by_column = random_keys(len(columns), seed=1) | np.uint64(1)
-    ordered, unordered = [""] * len(columns), [""] * len(columns)
+    def digest(start: int) -> Ints:
+        """Digests are sums over rows, so those of the pieces add up."""
+        piece = slice(start, min(start + step, rows))
+        words = _words(np.vstack([data.targets[piece], data.values[:, piece]]))
+        by_target = words[0] * np.uint64(0x9E3779B97F4A7C15) | np.uint64(1)
+        whole_rows = scrambled(np.einsum("c,cr->r", by_column, words)).sum(keepdims=True)
+        by_keys = (np.einsum("cr,r->c", words, keys) for keys in (by_position[piece], by_target))
+        return np.concatenate([*by_keys, whole_rows])
 
-    def digest(start: int, stop: int) -> Ints:
-        """Returns these columns' part in each row's key."""
-        keys = np.zeros(rows, np.uint64)
-        for at in range(start, stop):
-            words = _words(columns[at][:rows])
-            ordered[at], unordered[at] = f"{words @ by_position:016x}", f"{words @ by_target:016x}"
-            words *= by_column[at]
-            keys += words
-        return keys
-
-    keys = reduce(np.add, threads.in_blocks(digest, len(columns), rows * len(columns)))
-    return Fingerprint(rows, tuple(ordered), tuple(unordered), f"{scrambled(keys).sum():016x}")
+    sums = np.sum(threads.each(digest, range(0, rows, step)), axis=0)
+    *digests, whole_rows = (f"{number:016x}" for number in sums.tolist())
+    count = len(by_column)
+    return Fingerprint(rows, tuple(digests[:count]), tuple(digests[count:]), whole_rows)
 
 
 def _words(values: Floats) -> Ints:
-    """The values' bits, without the last few, which a spreadsheet may round."""
-    bits = (np.fmax(values, np.finfo(np.float64).min) + 0.0).view(np.uint64)
+    """The values' bits, without the last few, which a spreadsheet may round. Spoils the values."""
+    np.fmax(values, np.finfo(np.float64).min, out=values)  # one pattern for every NaN
+    values += 0.0  # and one for both zeros
+    bits = values.view(np.uint64)
     bits += np.uint64(1 << 15)
-    return (bits >> _SIXTEEN) ^ (bits >> _FORTY_FOUR)
+    bits >>= np.uint64(16)
+    bits ^= bits >> np.uint64(28)
+    return bits

@@ -53,8 +53,8 @@ def recode(data: Dataset, schema: Schema) -> Dataset:
 def _fit_category(
     column: Column, codes: Floats, weights: Floats, least: float, impute: bool
 ) -> Column:
-    known = codes >= 0
-    totals = np.bincount(codes[known].astype(np.intp), weights[known], len(column.levels))
+    bins = np.fmax(codes, UNSEEN).astype(np.intp) + 1  # the first holds the gaps
+    totals = np.bincount(bins, weights, len(column.levels) + 1)[1:]
     rare = totals < (least if np.count_nonzero(totals) > MANY_LEVELS else 0)
     names = np.array(column.levels, object)
     kept, pooled = (totals > 0) & ~rare, (totals > 0) & rare

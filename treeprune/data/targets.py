@@ -143,10 +143,10 @@ def _asks_for_classes(settings: Settings) -> bool:
 def _are_classes(name: str, numbers: Floats, settings: Settings) -> bool:
     if _asks_for_classes(settings):
         return True
-    distinct = pd.unique(numbers[~np.isnan(numbers)])
-    are_whole = bool((distinct == np.floor(distinct)).all())
+    known = numbers[~np.isnan(numbers)]
+    are_whole = bool((known == np.floor(known)).all())
     if settings.algorithm not in _ONLY_CLASSIFY:
-        return are_whole and len(distinct) <= _FEW_VALUES
+        return are_whole and len(pd.unique(known)) <= _FEW_VALUES
     if not are_whole:
         raise InputError(
             f"{settings.algorithm} only classifies, and {name!r} holds fractional numbers. Use "

@@ -19,7 +19,7 @@ MANY_LEVELS_PER_ROW = 0.3
 
 
 class C45(Rules):
-    multiway = c45 = rates_split_info = True
+    multiway = c45 = rates_all = rates_split_info = True
     # Columns by trees: whether a column's gain counts towards the average.
     averaged: Mask
 

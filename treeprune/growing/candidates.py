@@ -36,7 +36,7 @@ def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, li
     """The impurity of the node that holds the sample, and a candidate for each column."""
     table = Presorted(data)
     rules = RULES[recipe.algorithm](table, recipe)
-    rules.rates_split_info = True
+    rules.rates_all = rules.rates_split_info = True
     rules.prepare([Sample.of(data)])
     level = Level.of_roots([sample], rules)
     per_row = float(level.scale[0] / level.weight[0])
@@ -50,7 +50,7 @@ def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, li
         if ratings.gains[at, 0] < 0:
             found.append(Candidate(column.name))
             continue
-        splits = Splits(level)
+        splits = Splits(level, rules)
         splits.settle(level, ratings, np.array([at]), rules)
         stump = Model(
             data.schema, in_data_terms(record(level, splits, np.zeros(1, np.uint8)), rules), recipe

@@ -28,7 +28,9 @@ _PURE, _EMPTY, _SMALL, _DEEP, _NO_SPLIT, _NO_GAIN = map(
 
 def grow_trees(samples: list[Sample], rules: Rules) -> Iterator[Nodes]:
     """A tree for each sample."""
-    cells = max(len(sample.rows) for sample in samples) * (len(rules.table.columns) + 4)
+    cells = max(len(sample.rows) for sample in samples) * (
+        len(rules.table.columns) + rules.n_classes + 4
+    )
     # Trees that share rows must not crowd each other out of the room for them.
     shares = rules.fractional and np.isnan(rules.table.values).any()
     size = 1 if shares else max(_BATCH_CELLS // cells, 1)
@@ -59,7 +61,7 @@ def grow_below(
     with progress.task("Growing", float(level.size.sum())) as advance:
         while True:
             reason = _early_stops(level, rules)
-            splits = Splits(level)
+            splits = Splits(level, rules)
             if not reason.all():
                 wanted = (reason == 0) & rules.allowed(level)
                 ratings = rate(level, lists, wanted, rules, division)
@@ -78,7 +80,7 @@ def grow_below(
                     f"The tree would pass the limit of {MAX_NODES:,} nodes, or {MAX_COUNTS:,} "
                     "nodes × classes. Stop it sooner with --max-depth or --min-leaf."
                 )
-            level = division.children(rules)
+            level = division.children()
 
 
 def _early_stops(level: Level, rules: Rules) -> Ints:
@@ -110,7 +112,7 @@ def _choose(level: Level, ratings: Ratings, rules: Rules, reason: Ints) -> Ints:
 
 def _divide(level: Level, splits: Splits, rules: Rules, room: int) -> Division:
     """Divide the level, and decide where rows that the splits do not list will go."""
-    division = Division(level, splits.n_children, splits.branches)
+    division = Division(level, splits.n_children, splits.branches, rules)
     splits.fallback[:] = division.heaviest()
     if rules.fractional:
         blends = splits.n_children > 0
@@ -123,7 +125,7 @@ def _divide(level: Level, splits: Splits, rules: Rules, room: int) -> Division:
             splits.gap[crowded] = splits.fallback[crowded]
             heaviest = np.repeat(splits.fallback, np.diff(level.starts))
             branches = np.where(splits.branches == SHARED, heaviest, splits.branches)
-            division = Division(level, splits.n_children, branches)
+            division = Division(level, splits.n_children, branches, rules)
         splits.fallback[blends] = SHARED
     return division
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from treeprune import threads
-from treeprune.arrays import Floats, Ints, starts_of
+from treeprune.arrays import Floats, Ints, Mask, starts_of
 from treeprune.growing.presorted import Sample
 from treeprune.growing.rules import Rules
 from treeprune.kernels import slots
@@ -21,12 +21,19 @@ class Level:
     A slot's *size* is its true weight. Its *weight* in the search also reflects any costs.
     """
 
-    def __init__(self, depth: int, starts: Ints, origin: Ints) -> None:
+    def __init__(self, depth: int, starts: Ints, origin: Ints, rules: Rules) -> None:
         self.depth, self.starts = depth, starts
         # The sample, and so the tree, that each node belongs to.
         self.origin = origin
-        self.rows = np.empty(starts[-1], np.int32)
-        self.sizes, self.targets = np.empty(starts[-1]), np.empty(starts[-1])
+        # A level outlives its parent but not its child, so two sets of arrays take turns.
+        count, turn = int(starts[-1]), depth % 2
+        self.rows, self.channels = (
+            rules.scratch.array((name, turn), count, np.int32) for name in ("rows", "channels")
+        )
+        self.sizes, self.targets, self.amounts, self.totals = (
+            rules.scratch.array((name, turn), count, np.float64)
+            for name in ("sizes", "targets", "amounts", "totals")
+        )
         self.unweighted = False
         self.xlogx_table: Floats = _NO_TABLE
 
@@ -36,7 +43,7 @@ class Level:
     @classmethod
     def of_roots(cls, samples: list[Sample], rules: Rules) -> "Level":
         starts = starts_of(np.array([len(sample.rows) for sample in samples]))
-        level = cls(0, starts, np.arange(len(samples)))
+        level = cls(0, starts, np.arange(len(samples)), rules)
         np.concatenate([sample.rows for sample in samples], out=level.rows)
         np.concatenate([sample.weights for sample in samples], out=level.sizes)
         np.concatenate([sample.targets for sample in samples], out=level.targets)
@@ -51,13 +58,10 @@ class Level:
 
     def sum_up(self, rules: Rules) -> None:
         """Work out each node's statistics, and each slot's part in the search."""
-        n_nodes, n_slots = len(self), len(self.rows)
-        emphasis = rules.emphasis
+        n_nodes, emphasis = len(self), rules.emphasis
         self.weights = self.sizes
         if emphasis is not None:
             self.weights = self.sizes * emphasis[self.targets.astype(np.intp)]
-        self.amounts, self.totals = np.empty(n_slots), np.empty(n_slots)
-        self.channels = np.empty(n_slots, np.int32)
         self.stats = np.zeros((n_nodes, rules.n_classes or 2))
         self.size, self.impurity = np.zeros(n_nodes), np.zeros(n_nodes)
         self.width = np.ones(n_nodes, np.int32)
@@ -79,7 +83,8 @@ class Level:
 class Division:
     """How the slots of a level go to its children. A branch of -1 shares a slot among them all."""
 
-    def __init__(self, level: Level, n_children: Ints, branches: Ints) -> None:
+    def __init__(self, level: Level, n_children: Ints, branches: Ints, rules: Rules) -> None:
+        self.rules = rules
         self.level, self.n_children, self.branches = level, n_children, branches
         self.parent_starts, self.first_child = level.starts, starts_of(n_children)
         self.most_children = int(n_children.max()) + 8
@@ -93,21 +98,20 @@ class Division:
             counts += np.repeat(self.n_shared, n_children) * (counts > 0)
         self.child_starts = starts_of(counts)
         self.largest_family = int(np.diff(self.child_starts[self.first_child]).max())
-        self.moves = np.empty(len(level.rows), np.int32)
+        self.moves = rules.scratch.array("moves", len(level.rows), np.int32)
 
     def heaviest(self) -> Ints:
-        """Each node's heaviest branch: the first, on ties."""
-        inner = np.flatnonzero(self.n_children)
-        firsts, counts = self.first_child[inner], self.n_children[inner]
-        most = np.repeat(np.maximum.reduceat(self.known, firsts), counts)
-        best = np.flatnonzero(self.known >= most * (1 - 1e-9))
         branch = np.zeros(len(self.n_children), np.int32)
-        branch[inner] = best[np.searchsorted(best, firsts)] - firsts
+        slots.heaviest_branches(self.first_child, self.known, branch)
         return branch
 
-    def children(self, rules: Rules) -> Level:
-        level = self.level
-        below = Level(level.depth + 1, self.child_starts, np.repeat(level.origin, self.n_children))
+    def parents_of(self, children: Mask) -> Ints:
+        return np.flatnonzero(np.diff(starts_of(children)[self.first_child]))
+
+    def children(self) -> Level:
+        level, rules = self.level, self.rules
+        origin = np.repeat(level.origin, self.n_children)
+        below = Level(level.depth + 1, self.child_starts, origin, rules)
         if not self.shares:
             below.unweighted, below.xlogx_table = level.unweighted, level.xlogx_table
         threads.in_runs(lambda *run: slots.move_slots(level, self, below, *run), level.starts)

@@ -9,6 +9,7 @@ from treeprune.growing.search import Ratings
 
 
 class Oblivious(Id3):
+    rates_all = True
     # Columns by trees: the depth at which each column has its turn.
     turns: Ints
 

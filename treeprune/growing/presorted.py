@@ -22,6 +22,8 @@ class Sample:
     def of(cls, data: Dataset, rows: Ints | None = None) -> "Sample":
         """These rows of the data, or all of them."""
         rows = np.flatnonzero(data.weights) if rows is None else rows[data.weights[rows] > 0]
+        if len(rows) == len(data):
+            return cls(np.arange(len(data)), data.weights, data.targets)
         return cls(rows, data.weights[rows], data.targets[rows])
 
 
@@ -60,10 +62,13 @@ class Presorted:
     def _sorted(self) -> Ints:
         if self._lists is None:
             result = np.empty(self.values.shape, np.int64)
+            marks = (self.data.targets == 1).view(np.uint8)
 
             def sort(first: int, stop: int) -> None:
                 for column in range(first, stop):
-                    lists.sort_column(np.ascontiguousarray(self.values[column]), result[column])
+                    lists.sort_column(
+                        np.ascontiguousarray(self.values[column]), marks, result[column]
+                    )
 
             threads.in_blocks(sort, len(result), result.size)
             self._lists = result

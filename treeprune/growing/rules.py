@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from treeprune.arrays import Floats, Mask
+from treeprune.arrays import Floats, Mask, Scratch
 from treeprune.data.fitting import unit_weight
 from treeprune.data.schema import MANY_LEVELS
 from treeprune.growing.presorted import Presorted, Sample
@@ -25,12 +25,15 @@ class Rules:
     splits_at_zero_gain = True
     # Whether the kernels apply C4.5's conditions and corrections.
     c45 = False
+    # Whether every column needs its true gain, rather than only the best.
+    rates_all = False
     # Whether ratings need the entropy of the branch weights.
     rates_split_info = False
 
     def __init__(self, table: Presorted, recipe: Recipe) -> None:
         data = table.data
         self.table, self.recipe, self.n_classes = table, recipe, data.schema.n_classes
+        self.scratch = Scratch()
         self.entropy = recipe.criterion == "entropy"
         self.fractional = recipe.missing == "fractional"
         self.unit = unit_weight(data.weights)

@@ -1,5 +1,8 @@
 """Rating every column at every node of a level, and settling the chosen splits."""
 
+from functools import cache
+from threading import get_ident
+
 import numpy as np
 
 from treeprune import threads
@@ -7,10 +10,15 @@ from treeprune.arrays import Floats, Ints, Mask
 from treeprune.data.schema import MANY_LEVELS
 from treeprune.growing.level import Division, Level
 from treeprune.growing.rules import Rules
-from treeprune.kernels import lists as list_kernels
 from treeprune.kernels.categories import CategorySearch
 from treeprune.kernels.cuts import CutSearch
+from treeprune.kernels.lists import Partition
 from treeprune.tree.nodes import ANY_VALUE, blank_splits
+
+# A thread's task is short enough to let Ctrl-C through, and a tile of it fits the cache.
+_BLOCK_CELLS, _BLOCK_COLUMNS, _TILE_CELLS = 40_000_000, 16, 60_000
+# All that floats hold exactly.
+_POWERS_OF_TEN = np.array([10**power for power in range(23)], np.float64)
 
 
 class Ratings:
@@ -32,30 +40,45 @@ def rate(
 ) -> Ratings:
     """Rate the wanted columns. Given a division, the lists are still those of the level above.
 
-    Each block of columns is rated straight after it is divided, while it is still in the cache.
+    Each thread takes some columns. It divides a few nodes at a time, and rates their children
+    while they are still in the cache.
     """
-    table = rules.table
-    divided = lists
+    table, divided = rules.table, lists
+    if division is not None and division.shares:
+        divided = np.empty((len(lists), len(level.rows)), np.int64)
+    everywhere = np.broadcast_to(wanted, (len(lists), len(level)))
+    ratings = Ratings(divided, everywhere, rules.rates_split_info)
     if division is not None:
-        needed = np.atleast_2d(wanted).any(axis=0)
-        inner = np.flatnonzero(division.n_children)
-        parents = inner[np.logical_or.reduceat(needed, division.first_child[inner])]
-        if division.shares:
-            divided = np.empty((len(lists), len(level.rows)), np.int64)
-    wanted = np.broadcast_to(wanted, (len(lists), len(level)))
-    ratings = Ratings(divided, wanted, rules.rates_split_info)
+        parents = division.parents_of(np.logical_or.reduce(np.atleast_2d(wanted)))
+    most = min(_BLOCK_CELLS, max(_BLOCK_COLUMNS * len(level.rows), _TILE_CELLS))
+    n_blocks = min(threads.blocks_for(len(lists) * len(level.rows), most), len(lists))
 
-    def rate_block(first: int, stop: int) -> None:
-        if division is not None:
-            list_kernels.partition(lists[first:stop], divided[first:stop], division, parents)
+    @cache
+    def tools(thread: int) -> tuple[Partition | None, CutSearch | None, CategorySearch | None]:
+        """A thread meets its columns in order, so its searches can remember the best so far."""
+        spare = rules.scratch.array(
+            thread, division.largest_family + 1 if division else 0, np.int64
+        )
+        return (
+            Partition(lists, divided, division, parents, spare) if division else None,
+            None if table.is_category.all() else CutSearch(level, ratings, table, rules),
+            CategorySearch(level, ratings, table, rules) if table.is_category.any() else None,
+        )
+
+    def rate_block(block: int) -> None:
+        partition, *searches = tools(get_ident())
+        first, stop = (len(lists) * bound // n_blocks for bound in (block, block + 1))
         ratings.gains[first:stop] = -1
-        columns, is_category = np.arange(first, stop), table.is_category[first:stop]
-        if not is_category.all():
-            CutSearch(level, divided, table, rules).rate(columns[~is_category], ratings)
-        if is_category.any():
-            CategorySearch(level, divided, table, rules).rate(columns[is_category], ratings)
+        done = 0
+        if partition:
+            partition.rewind()
+        while done < len(level):
+            ready = partition.deal(first, stop, _TILE_CELLS) if partition else len(level)
+            for search in filter(None, searches):
+                search.rate(first, stop, done, ready)
+            done = ready
 
-    threads.in_blocks(rate_block, len(lists), len(lists) * len(level.rows))
+    threads.each(rate_block, range(n_blocks))
     return ratings
 
 
@@ -70,34 +93,30 @@ class Splits:
     n_values: Ints
     n_codes: Ints
 
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: Level, rules: Rules) -> None:
         self.arrays = blank_splits(len(level))
         vars(self).update(self.arrays)
         self.codes = self.code_branches = np.empty(0, np.int32)
-        self.branches = np.empty(len(level.rows), np.int32)
-        # The values on either side of each cut.
-        self.below, self.above = np.empty(len(level)), np.empty(len(level))
+        self.branches = rules.scratch.array("branches", len(level.rows), np.int32)
 
     def settle(self, level: Level, ratings: Ratings, columns: Ints, rules: Rules) -> None:
-        table, lists = rules.table, ratings.lists
+        """Split each node on its column, unless that is -1."""
+        table = rules.table
         self.column[:] = columns
-        inner = np.flatnonzero(columns >= 0)
-        is_category = table.is_category[columns[inner]]
-        if len(nodes := inner[~is_category]):
-            cuts = ratings.cuts[columns[nodes], nodes]
+        # Empty branches are kept as the textbooks draw them, unless there could be thousands.
+        all_codes = table.n_codes * (rules.multiway & (table.n_codes <= MANY_LEVELS))
 
-            def assign(first: int, stop: int) -> None:
-                run = slice(*np.searchsorted(nodes, (first, stop)))
-                CutSearch(level, lists, table, rules).assign(nodes[run], cuts[run], self)
+        def settle_run(first: int, stop: int) -> Ints:
+            inner = first + np.flatnonzero(columns[first:stop] >= 0)
+            is_category = table.is_category[columns[inner]]
+            if len(nodes := inner[~is_category]):
+                below, above = CutSearch(level, ratings, table, rules).assign(nodes, self)
+                self.n_children[nodes], self.threshold[nodes] = 2, midpoints(below, above)
+            if len(nodes := inner[is_category]):
+                return CategorySearch(level, ratings, table, rules).assign(nodes, all_codes, self)
+            return np.empty((2, 0), np.int32)
 
-            threads.in_runs(assign, level.starts)
-            self.n_children[nodes] = 2
-            self.threshold[nodes] = midpoints(self.below[nodes], self.above[nodes])
-        if len(nodes := inner[is_category]):
-            # Empty branches are kept as the textbooks draw them, unless there could be thousands.
-            all_codes = table.n_codes * (rules.multiway & (table.n_codes <= MANY_LEVELS))
-            search = CategorySearch(level, lists, table, rules)
-            self.codes, self.code_branches = search.assign(nodes, all_codes, self)
+        self.codes, self.code_branches = np.hstack(threads.in_runs(settle_run, level.starts))
 
 
 def midpoints(below: Floats, above: Floats) -> Floats:
@@ -106,7 +125,7 @@ def midpoints(below: Floats, above: Floats) -> Floats:
     # Rounding to 15 digits takes the noise out of (0.1 + 0.7) / 2, so 0.4 shown is 0.4 applied.
     with np.errstate(all="ignore"):
         magnitude = np.floor(np.log10(np.maximum(abs(below), abs(above))))
-        scale = 10.0 ** np.clip(14 - magnitude, 0, 22)
+        scale = _POWERS_OF_TEN.take((14 - magnitude).astype(np.intp), mode="clip")
         rounded = np.round(middle * scale) / scale + 0.0
         middle = np.where(abs(rounded - middle) < (above - below) * 1e-3, rounded, middle)
     return np.where(

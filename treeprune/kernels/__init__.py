@@ -1,8 +1,8 @@
 """Compiled loops: arrays in, arrays out. Without a compiler the same files run interpreted.
 
 Growth goes one depth at a time. The rows of each node of a level fill a run of *slots*, and
-each column has a list of *words*, `rank << 32 | slot`, sorted by value within each node. Gaps
-have the highest rank, so they come last.
+each column has a list of *words*, `rank << 32 | mark << 31 | slot`, sorted by value within each
+node. Gaps have the highest rank, so they come last. With two classes, the mark is the class.
 """
 
 from importlib.machinery import EXTENSION_SUFFIXES

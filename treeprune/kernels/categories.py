@@ -9,21 +9,21 @@ from cython import bint, cfunc, double, exceptval, longlong, nogil
 from cython import int as int32
 from cython.cimports.libc.math import log2
 
-SLOT = cython.declare(longlong, 0xFFFFFFFF)
-GAP = cython.declare(longlong, 0x7FFFFFFF)
-NEARLY = cython.declare(double, 1 - 1e-9)
+SLOT = cython.declare(cython.const[longlong], 0x7FFFFFFF)
+GAP = cython.declare(cython.const[longlong], 0x7FFFFFFF)
+NEARLY = cython.declare(cython.const[double], 1 - 1e-9)
 # With over two classes, every subset of this many levels is tried.
-EXHAUSTIVE = cython.declare(index, 10)
+EXHAUSTIVE = cython.declare(cython.const[index], 10)
 # Beyond that, the levels are ordered by the share of each of this many of the largest classes.
-ORDERINGS = cython.declare(index, 32)
+ORDERINGS = cython.declare(cython.const[index], 32)
 # A tally holds a group's size, its weight in the search, and then its channels.
-SIZE = cython.declare(index, 0)
-WEIGHT = cython.declare(index, 1)
-CHANNELS = cython.declare(index, 2)
+SIZE = cython.declare(cython.const[index], 0)
+WEIGHT = cython.declare(cython.const[index], 1)
+CHANNELS = cython.declare(cython.const[index], 2)
 # The first tallies are working space. Those of the node's groups of equal rows follow.
-TOTAL = cython.declare(index, 0)
-LEFT = cython.declare(index, 1)
-GROUPS = cython.declare(index, 2)
+TOTAL = cython.declare(cython.const[index], 0)
+LEFT = cython.declare(cython.const[index], 1)
+GROUPS = cython.declare(cython.const[index], 2)
 
 
 @cython.final
@@ -31,6 +31,10 @@ GROUPS = cython.declare(index, 2)
 class CategorySearch:
     """One thread's search of a level."""
 
+    wanted: cython.const[cython.uchar][:, :]
+    gains: double[:, ::1]
+    split_infos: double[:, ::1]
+    is_category: cython.uchar[::1]
     lists: longlong[:, ::1]
     values: cython.const[double][:, :]
     charged: cython.uchar[::1]
@@ -45,6 +49,7 @@ class CategorySearch:
     weight: double[::1]
     impurity: double[::1]
     tolerance: double[::1]
+    unweighted: bint
     entropy: bint
     fractional: bint
     multiway: bint
@@ -66,12 +71,19 @@ class CategorySearch:
     unsplit: double
     gain: double
 
-    def __init__(self, level: object, lists: np.ndarray, table: object, rules: object) -> None:
-        self.lists, self.values, self.charged = lists, table.values, rules.charged
+    def __init__(self, level: object, ratings: object, table: object, rules: object) -> None:
+        self.wanted, self.gains, self.split_infos = (
+            ratings.wanted,
+            ratings.gains,
+            ratings.split_infos,
+        )
+        self.is_category = table.is_category
+        self.lists, self.values, self.charged = ratings.lists, table.values, rules.charged
         self.starts, self.rows, self.sizes = level.starts, level.rows, level.sizes
         self.weights, self.amounts, self.channels = level.weights, level.amounts, level.channels
         self.width, self.size, self.weight = level.width, level.size, level.weight
         self.impurity, self.tolerance = level.impurity, level.tolerance
+        self.unweighted = level.unweighted
         self.entropy, self.fractional, self.c45 = rules.entropy, rules.fractional, rules.c45
         self.multiway, self.min_leaf, self.unit = rules.multiway, rules.min_leaf, rules.unit
         room = max(table.most_codes, rules.n_classes) + 16
@@ -79,18 +91,14 @@ class CategorySearch:
         self.ends, self.keys = np.empty(room, np.int64), np.empty(room)
         self.sides, self.order, self.classes = np.empty((3, room), np.int32)
 
-    def rate(self, columns: longlong[::1], ratings: object) -> None:
-        """Record the gain of these columns at every node that wants it."""
-        wanted: cython.const[cython.uchar][:, :] = ratings.wanted
-        gains: double[:, ::1] = ratings.gains
-        split_infos: double[:, ::1] = ratings.split_infos
-        c: index
+    def rate(self, first: index, stop: index, first_node: index, stop_node: index) -> None:
+        """Record the gain of its columns in one range at the nodes in another."""
+        column: index
         node: index
         with cython.nogil:
-            for c in range(columns.shape[0]):
-                column = columns[c]
-                for node in range(wanted.shape[1]):
-                    if not wanted[column, node]:
+            for node in range(first_node, stop_node):
+                for column in range(first, stop):
+                    if not self.is_category[column] or not self.wanted[column, node]:
                         continue
                     self._search(column, node)
                     if self.gain < 0:
@@ -99,13 +107,11 @@ class CategorySearch:
                         # What this many levels would gain on pure noise.
                         luck = self.impurity[node] / max(self.size[node] / self.unit - 1, 1.0)
                         self.gain = max(self.gain - (self.n_levels - 1) * luck, 0.0)
-                    gains[column, node] = self.gain
-                    if split_infos.shape[0]:
-                        split_infos[column, node] = self._split_info(self.weight[node])
+                    self.gains[column, node] = self.gain
+                    if self.split_infos.shape[0]:
+                        self.split_infos[column, node] = self._split_info(self.weight[node])
 
-    def assign(
-        self, nodes: longlong[::1], all_codes: int32[::1], splits: object
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def assign(self, nodes: longlong[::1], all_codes: int32[::1], splits: object) -> np.ndarray:
         """Give each slot of these nodes its branch. Returns the codes seen and their branches.
 
         A column with `all_codes` above zero gets that many branches, empty or not.
@@ -116,7 +122,8 @@ class CategorySearch:
         n_children: int32[::1] = splits.n_children
         n_values: int32[::1] = splits.n_values
         n_codes: int32[::1] = splits.n_codes
-        found = np.empty((2, self.rows.shape[0] + np.max(all_codes) * len(nodes)), np.int32)
+        room = min(self.ends.shape[0] * len(nodes), self.rows.shape[0])
+        found = np.empty((2, room + np.max(all_codes) * len(nodes)), np.int32)
         codes: int32[::1] = found[0]
         code_branches: int32[::1] = found[1]
         used: index = 0
@@ -153,7 +160,7 @@ class CategorySearch:
                     branches[self.lists[column, i] & SLOT] = gap_branch[node] = branch
                     i += 1
                 used += listed
-        return found[0, :used].copy(), found[1, :used].copy()
+        return found[:, :used]
 
     @cfunc
     @nogil
@@ -198,16 +205,20 @@ class CategorySearch:
                 break
             self._clear(GROUPS + group)
             size = weight = amount = 0.0
+            first: index = i
+            if single and self.unweighted:
+                while i < stop and self.lists[column, i] >> 32 == rank:
+                    amount += self.amounts[self.lists[column, i] & SLOT]
+                    i += 1
+                size = weight = i - first
             while i < stop and self.lists[column, i] >> 32 == rank:
                 slot = self.lists[column, i] & SLOT
                 size += self.sizes[slot]
                 weight += self.weights[slot]
-                if single:
-                    amount += self.amounts[slot]
-                else:
-                    self.tallies[GROUPS + group, CHANNELS + self.channels[slot]] += self.weights[
-                        slot
-                    ]
+                field: index = CHANNELS + (0 if single else self.channels[slot])
+                self.tallies[GROUPS + group, field] += (
+                    self.amounts[slot] if single else self.weights[slot]
+                )
                 i += 1
             self.tallies[GROUPS + group, SIZE] = size
             self.tallies[GROUPS + group, WEIGHT] = weight

@@ -7,12 +7,15 @@ import numpy as np
 from cython import Py_ssize_t as index
 from cython import bint, cfunc, double, exceptval, inline, longlong, nogil
 from cython import int as int32
-from cython.cimports.libc.math import log2
+from cython.cimports.libc.math import fabs, log2, sqrt
 
-SLOT = cython.declare(longlong, 0xFFFFFFFF)
-GAP = cython.declare(longlong, 0x7FFFFFFF)
+SLOT = cython.declare(cython.const[longlong], 0x7FFFFFFF)
+MARK = cython.declare(cython.const[longlong], 0x80000000)
+GAP = cython.declare(cython.const[longlong], 0x7FFFFFFF)
 # Sums of fractional weights fall just short of the limits that they should meet.
-NEARLY = cython.declare(double, 1 - 1e-9)
+NEARLY = cython.declare(cython.const[double], 1 - 1e-9)
+LN2 = cython.declare(double, np.log(2))
+BLOCK = cython.declare(cython.const[index], 8)
 
 
 @cython.final
@@ -20,6 +23,11 @@ NEARLY = cython.declare(double, 1 - 1e-9)
 class CutSearch:
     """One thread's search of a level. A *cut* is the position of the first row on the right."""
 
+    wanted: cython.const[cython.uchar][:, :]
+    gains: double[:, ::1]
+    split_infos: double[:, ::1]
+    cuts: int32[:, ::1]
+    is_category: cython.uchar[::1]
     lists: longlong[:, ::1]
     values: cython.const[double][:, :]
     resolution: double[::1]
@@ -35,6 +43,10 @@ class CutSearch:
     size: double[::1]
     weight: double[::1]
     tolerance: double[::1]
+    impurity: double[::1]
+    # By node, the bar that this thread's earlier columns have set.
+    bars: double[::1]
+    rates_all: bint
     unweighted: bint
     whole: bint
     entropy: bint
@@ -52,17 +64,28 @@ class CutSearch:
     start: index
     n_channels: index
     total_weight: double
+    # The second class's share, where there are two.
+    share: double
     slack: double
+    # What a cut must gain to be kept.
+    bar: double
     gain: double
     cut: index
     cut_weight: double
 
-    def __init__(self, level: object, lists: np.ndarray, table: object, rules: object) -> None:
-        self.lists, self.values, self.resolution = lists, table.values, rules.resolution
+    def __init__(self, level: object, ratings: object, table: object, rules: object) -> None:
+        self.wanted, self.gains, self.split_infos = (
+            ratings.wanted,
+            ratings.gains,
+            ratings.split_infos,
+        )
+        self.cuts, self.is_category = ratings.cuts, table.is_category
+        self.lists, self.values, self.resolution = ratings.lists, table.values, rules.resolution
         self.starts, self.rows, self.sizes = level.starts, level.rows, level.sizes
         self.weights, self.amounts, self.channels = level.weights, level.amounts, level.channels
         self.totals, self.width, self.tolerance = level.totals, level.width, level.tolerance
-        self.size, self.weight = level.size, level.weight
+        self.size, self.weight, self.impurity = level.size, level.weight, level.impurity
+        self.bars, self.rates_all = np.where(level.impurity > 0, -1.0, 0), rules.rates_all
         self.unweighted, self.xlogx_table = level.unweighted, level.xlogx_table
         self.whole = len(level.xlogx_table) > 0
         self.entropy, self.fractional, self.c45 = rules.entropy, rules.fractional, rules.c45
@@ -70,33 +93,37 @@ class CutSearch:
         # Padded, so that two threads' tallies never share a cache line.
         self.total, self.gaps, self.left, self.terms = np.empty((4, rules.n_classes + 16))
 
-    def rate(self, columns: longlong[::1], ratings: object) -> None:
-        """Record the best cut of these columns at every node that wants it."""
-        wanted: cython.const[cython.uchar][:, :] = ratings.wanted
-        gains: double[:, ::1] = ratings.gains
-        split_infos: double[:, ::1] = ratings.split_infos
-        cuts: int32[:, ::1] = ratings.cuts
-        c: index
+    def rate(self, first: index, stop: index, first_node: index, stop_node: index) -> None:
+        """Record the best cut of its columns in one range at the nodes in another.
+
+        Unless the rules rate all columns, only a cut that beats this search's earlier ones counts.
+        """
+        column: index
         node: index
         with cython.nogil:
-            for c in range(columns.shape[0]):
-                column = self.column = columns[c]
-                for node in range(wanted.shape[1]):
-                    if not wanted[column, node]:
+            for node in range(first_node, stop_node):
+                for column in range(first, stop):
+                    if self.bars[node] >= self.impurity[node]:  # no split could gain more
+                        break
+                    self.column = column
+                    if self.is_category[column] or not self.wanted[column, node]:
                         continue
                     self._search(node)
-                    gains[column, node], cuts[column, node] = self.gain, self.cut
-                    if split_infos.shape[0] and self.gain >= 0:
-                        split_infos[column, node] = self._split_info(self.weight[node])
+                    if self.gain < 0:
+                        continue
+                    if not self.rates_all:
+                        self.bars[node] = self.bar
+                    self.gains[column, node], self.cuts[column, node] = self.gain, self.cut
+                    if self.split_infos.shape[0]:
+                        self.split_infos[column, node] = self._split_info(self.weight[node])
 
-    def assign(self, nodes: longlong[::1], cuts: int32[::1], splits: object) -> None:
-        """Give each slot of these nodes its branch, and note the values beside each cut."""
+    def assign(self, nodes: longlong[::1], splits: object) -> np.ndarray:
+        """Give each slot of these nodes its branch. Returns the values below and above each cut."""
         columns: int32[::1] = splits.column
         branches: int32[::1] = splits.branches
         gap_branch: int32[::1] = splits.gap
         n_values: int32[::1] = splits.n_values
-        below: double[::1] = splits.below
-        above: double[::1] = splits.above
+        beside: double[:, ::1] = np.empty((2, nodes.shape[0]))
         n: index
         i: index
         cut: index
@@ -104,9 +131,10 @@ class CutSearch:
         gap: int32
         with cython.nogil:
             for n in range(nodes.shape[0]):
-                node, cut = nodes[n], abs(cuts[n])
+                node = nodes[n]
                 column = self.column = columns[node]
-                gap = -1 if self.fractional else cuts[n] > 0
+                cut = abs(self.cuts[column, node])
+                gap = -1 if self.fractional else self.cuts[column, node] > 0
                 distinct, previous = 0, self.lists[column, self.starts[node]] >> 32
                 for i in range(self.starts[node], self.starts[node + 1]):
                     word = self.lists[column, i]
@@ -117,7 +145,8 @@ class CutSearch:
                         distinct += word >> 32 != previous
                         previous = word >> 32
                 n_values[node] = distinct + 1
-                below[node], above[node] = self._value(cut - 1), self._value(cut)
+                beside[0, n], beside[1, n] = self._value(cut - 1), self._value(cut)
+        return np.asarray(beside)
 
     @cfunc
     @nogil
@@ -127,13 +156,19 @@ class CutSearch:
         start: index = self.starts[node]
         known: index = self.starts[node + 1]
         k: index
-        self.gain, self.cut = -1, 0
-        if self.lists[self.column, start] >> 32 == self.lists[self.column, known - 1] >> 32:
+        self.gain, self.bar = -1, self.bars[node]
+        if self._tied(start, known - 1):
             return
         self.start, self.n_channels, self.slack = start, self.width[node], self.tolerance[node]
         self.total_weight = self.weight[node]
-        for k in range(self.n_channels):
-            self.total[k], self.gaps[k], self.left[k] = self.totals[start + k], 0, 0
+        if self.n_channels <= 2:
+            self.total[0], self.gaps[0], self.left[0] = self.totals[start], 0, 0
+            self.share = self.totals[start + 1] / self.total_weight if self.n_classes else 0
+            if self.n_channels == 2:
+                self.total[0], self.n_channels = 0, 1
+        else:
+            for k in range(self.n_channels):
+                self.total[k], self.gaps[k], self.left[k] = self.totals[start + k], 0, 0
         gap_weight = gap_size = 0.0
         while self.lists[self.column, known - 1] >> 32 == GAP:
             known -= 1
@@ -223,10 +258,10 @@ class CutSearch:
         """Improve on the best cut with any from first to last, adding rows to the left tally."""
         if first > last:
             return
-        if self.entropy:
-            self._scan_entropy(first, last, left_weight)
-        elif self.n_channels == 1:
+        if self.n_channels == 1:
             self._scan_squared_error(first, last, left_weight)
+        elif self.entropy:
+            self._scan_entropy(first, last, left_weight)
         else:
             self._scan_gini(first, last, left_weight)
 
@@ -234,21 +269,90 @@ class CutSearch:
     @nogil
     @exceptval(check=False)
     def _scan_squared_error(self, first: index, last: index, left_weight: double) -> cython.void:
-        i: index
+        """The gain is excess² · weight / balance, so a cut must have excess² > bar · balance.
+
+        For entropy on two classes that is only a screen, as χ² bounds the gain from above.
+        """
+        i: index = self.start
+        k: index
         column, weight, unweighted = self.column, self.total_weight, self.unweighted
         mean = self.total[0] / weight
         excess: double = self.left[0] - left_weight * mean
-        bar = (self.gain + self.slack) / weight
-        for i in range(self.start, last):
-            slot = self.lists[column, i] & SLOT
-            row_weight = 1.0 if unweighted else self.weights[slot]
-            left_weight += row_weight
-            excess += self.amounts[slot] - row_weight * mean
-            balance = left_weight * (weight - left_weight)
-            # Cross-multiplied, as few cuts come near enough to deserve a division.
-            if excess * excess > bar * balance and balance > 0 and self._allows(i + 1, first):
-                self._keep(excess * excess * weight / balance, i + 1, left_weight)
-                bar = (self.gain + self.slack) / weight
+        marked: bint = unweighted and self.n_classes == 2
+        step: double = 1 if self.entropy else sqrt(2.0)
+        fall: double = self.share * step
+        to_bar: double = 1 / weight
+        if self.entropy:
+            to_bar *= LN2 * NEARLY * max((self.share + mean) * (1 - self.share - mean), 0.0)
+        bar: double = self.bar * to_bar
+        while i < last:
+            if i + BLOCK <= last:
+                # The excess moves no further than the amounts add up to, so most blocks of rows
+                # can be passed over after one sum.
+                moved: double = 0
+                swing: double = 0
+                added: double = BLOCK
+                if marked:  # the words alone tell the amounts, which spares a look-up a row
+                    seconds: longlong = 0
+                    for k in range(BLOCK):
+                        seconds += self.lists[column, i + k] & MARK
+                    moved = (seconds >> 31) * step - BLOCK * fall
+                    swing = (seconds >> 31) * (step - 2 * fall) + BLOCK * fall
+                else:
+                    for k in range(BLOCK):
+                        amount = self.amounts[self.lists[column, i + k] & SLOT]
+                        moved += amount
+                        swing += fabs(amount)
+                if not unweighted:
+                    added = 0
+                    for k in range(BLOCK):
+                        added += self.weights[self.lists[column, i + k] & SLOT]
+                moved -= added * mean
+                peak: double = (fabs(2 * excess + moved) + swing + added * fabs(mean)) / 2
+                narrowest: double = min(
+                    left_weight * (weight - left_weight),
+                    (left_weight + added) * (weight - left_weight - added),
+                )
+                if peak * peak < bar * narrowest or self._tied(i, i + BLOCK):
+                    excess += moved
+                    left_weight += added
+                    i += BLOCK
+                    continue
+            for k in range(i, min(i + BLOCK, last)):
+                slot = self.lists[column, k] & SLOT
+                row_weight = 1.0 if unweighted else self.weights[slot]
+                left_weight += row_weight
+                excess += self.amounts[slot] - row_weight * mean
+                balance = left_weight * (weight - left_weight)
+                if excess * excess >= bar * balance and balance > 0 and self._allows(k + 1, first):
+                    if self.entropy:
+                        gain = self._two_class_gain(excess, left_weight, self.share + mean)
+                    else:
+                        gain = excess * excess * weight / balance
+                    if gain > self.bar:
+                        self._keep(gain, k + 1, left_weight)
+                        bar = self.bar * to_bar
+            i += BLOCK
+
+    @cfunc
+    @inline
+    @nogil
+    @exceptval(check=False)
+    def _two_class_gain(self, excess: double, left_weight: double, share: double) -> double:
+        """The entropy gain, given the second class's share and its excess on the left."""
+        weight, left = self.total_weight, share * left_weight + excess
+        return (
+            self._two_class_entropy(share * weight, weight)
+            - self._two_class_entropy(left, left_weight)
+            - self._two_class_entropy(share * weight - left, weight - left_weight)
+        )
+
+    @cfunc
+    @inline
+    @nogil
+    @exceptval(check=False)
+    def _two_class_entropy(self, part: double, weight: double) -> double:
+        return self._xlogx(weight) - self._xlogx(part) - self._xlogx(weight - part)
 
     @cfunc
     @nogil
@@ -265,7 +369,7 @@ class CutSearch:
             right_squares += (self.total[k] - self.left[k]) * (self.total[k] - self.left[k])
             unsplit += self.total[k] * self.total[k]
         unsplit /= weight
-        bar: double = unsplit + self.gain + self.slack
+        bar: double = unsplit + self.bar
         for i in range(self.start, last):
             slot = self.lists[column, i] & SLOT
             row_weight = 1.0 if unweighted else self.weights[slot]
@@ -286,33 +390,61 @@ class CutSearch:
                 )
                 if purity > bar:
                     self._keep(purity - unsplit, i + 1, left_weight)
-                    bar = purity + self.slack
+                    bar = unsplit + self.bar
 
     @cfunc
     @nogil
     @exceptval(check=False)
     def _scan_entropy(self, first: index, last: index, left_weight: double) -> cython.void:
+        at: index = self.start
         i: index
         k: index
+        stop: index
         column, weight, unweighted = self.column, self.total_weight, self.unweighted
-        order: double = self._xlogx(weight)
+        span: index = BLOCK + self.n_channels
+        unsplit: double = self._xlogx(weight)
+        for k in range(self.n_channels):
+            unsplit -= self._xlogx(self.total[k])
+        order: double = unsplit + self._fresh_terms()
+        while at < last:
+            if at + span < last and self._tied(at, at + span):
+                # No cut lies within a long run of equal values, so it is only counted.
+                while at + 1 < last and self._tied(at, at + 1):
+                    slot = self.lists[column, at] & SLOT
+                    row_weight = 1.0 if unweighted else self.weights[slot]
+                    self.left[self.channels[slot]] += row_weight
+                    left_weight += row_weight
+                    at += 1
+                order = unsplit + self._fresh_terms()
+                stop = at + 1
+            else:
+                stop = min(at + span, last)
+            for i in range(at, stop):
+                slot = self.lists[column, i] & SLOT
+                row_weight = 1.0 if unweighted else self.weights[slot]
+                k = self.channels[slot]
+                count = self.left[k] + row_weight
+                left_weight += row_weight
+                term = self._xlogx(count) + self._xlogx(self.total[k] - count)
+                order += term - self.terms[k]
+                self.left[k], self.terms[k] = count, term
+                gain = order - self._xlogx(left_weight) - self._xlogx(weight - left_weight)
+                if gain > self.bar and self._allows(i + 1, first):
+                    self._keep(gain, i + 1, left_weight)
+            at = stop
+
+    @cfunc
+    @inline
+    @nogil
+    @exceptval(check=False)
+    def _fresh_terms(self) -> double:
+        """Work out each class's x·lg x, left and right, and return their sum."""
+        k: index
+        total: double = 0
         for k in range(self.n_channels):
             self.terms[k] = self._xlogx(self.left[k]) + self._xlogx(self.total[k] - self.left[k])
-            order += self.terms[k] - self._xlogx(self.total[k])
-        bar = self.gain + self.slack
-        for i in range(self.start, last):
-            slot = self.lists[column, i] & SLOT
-            row_weight = 1.0 if unweighted else self.weights[slot]
-            k = self.channels[slot]
-            count = self.left[k] + row_weight
-            left_weight += row_weight
-            term = self._xlogx(count) + self._xlogx(self.total[k] - count)
-            order += term - self.terms[k]
-            self.left[k], self.terms[k] = count, term
-            gain = order - self._xlogx(left_weight) - self._xlogx(weight - left_weight)
-            if gain > bar and self._allows(i + 1, first):
-                self._keep(gain, i + 1, left_weight)
-                bar = self.gain + self.slack
+            total += self.terms[k]
+        return total
 
     @cfunc
     @inline
@@ -320,6 +452,14 @@ class CutSearch:
     @exceptval(check=False)
     def _keep(self, gain: double, cut: index, left_weight: double) -> cython.void:
         self.gain, self.cut, self.cut_weight = max(gain, 0.0), cut, left_weight
+        self.bar = self.gain + self.slack
+
+    @cfunc
+    @inline
+    @nogil
+    @exceptval(check=False)
+    def _tied(self, one: index, other: index) -> bint:
+        return (self.lists[self.column, one] ^ self.lists[self.column, other]) >> 32 == 0
 
     @cfunc
     @inline
@@ -333,10 +473,10 @@ class CutSearch:
     @nogil
     @exceptval(check=False)
     def _separates(self, cut: index) -> bint:
-        column = self.column
-        if self.resolution[column] > 0:
-            return not self._value(cut - 1) + self.resolution[column] >= self._value(cut)
-        return self.lists[column, cut - 1] >> 32 != self.lists[column, cut] >> 32
+        if self._tied(cut - 1, cut):
+            return False
+        resolution = self.resolution[self.column]
+        return resolution == 0 or not self._value(cut - 1) + resolution >= self._value(cut)
 
     @cfunc
     @inline
@@ -359,22 +499,24 @@ class CutSearch:
     @exceptval(check=False)
     def _xlogx(self, x: double) -> double:
         if self.whole:
-            return self.xlogx_table[cython.cast(index, x)]
+            return self.xlogx_table[cython.cast(index, x + 0.5)]
         return x * log2(x) if x > 0 else 0.0
 
 
 def first_best(scores: double[:, ::1], tolerance: double[::1]) -> np.ndarray:
     """For each node, the first column with the best score; -1 if they are all -1."""
-    winners = np.full(scores.shape[1], -1, np.int32)
-    winner: int32[::1] = winners
-    best: double[::1] = np.full(scores.shape[1], -1.0)
+    # All in floats and with no branch, so that the compiler can take several nodes at once.
+    winners = np.full(scores.shape[1], -1.0)
+    winner: double[::1] = winners
+    bars: double[::1] = np.full(scores.shape[1], -0.5)
     column: index
     node: index
     with cython.nogil:
         for column in range(scores.shape[0]):
             for node in range(scores.shape[1]):
-                bar = best[node] + tolerance[node] if best[node] >= 0 else -0.5
-                better: bint = scores[column, node] > bar
-                winner[node] = column if better else winner[node]
-                best[node] = scores[column, node] if better else best[node]
-    return winners
+                better: double = scores[column, node] > bars[node]
+                winner[node] += better * (column - winner[node])
+                bars[node] = max(
+                    bars[node], better * (scores[column, node] + tolerance[node]) + (better - 1)
+                )
+    return winners.astype(np.int32)

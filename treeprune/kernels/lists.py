@@ -5,42 +5,46 @@
 import cython
 import numpy as np
 from cython import Py_ssize_t as index
-from cython import double, longlong
+from cython import cfunc, double, exceptval, longlong, nogil
 from cython import int as int32
-from cython.cimports.libc.math import isnan
 
-SLOT = cython.declare(longlong, 0xFFFFFFFF)
-GAP = cython.declare(longlong, 0x7FFFFFFF)
-LARGEST = cython.declare(longlong, 0x7FFFFFFFFFFFFFFF)
+SLOT = cython.declare(cython.const[longlong], 0x7FFFFFFF)
+GAP = cython.declare(cython.const[longlong], 0x7FFFFFFF)
+LARGEST = cython.declare(cython.const[longlong], 0x7FFFFFFFFFFFFFFF)
+# The bits of infinity. Those of NaN are larger.
+INFINITE = cython.declare(cython.const[longlong], 0x7FF0000000000000)
 
 
-def sort_column(column: np.ndarray, words: np.ndarray) -> None:
+def sort_column(column: np.ndarray, marks: np.ndarray, words: np.ndarray) -> None:
     """Fill `words` with the column's sorted list, in which a row's slot is its index."""
     # Sorting integers is several times as fast as argsort, so the row rides in the low bits.
     row_mask = (1 << len(column).bit_length()) - 1
-    _pack(column, column.view(np.int64), row_mask, words)
+    lost_bits, n_gaps = _pack(column.view(np.int64), row_mask, words)
     words.sort()
-    if not _mend(column, row_mask, words):
+    known = words[: len(words) - n_gaps]
+    if lost_bits and not _mend(column, row_mask, known):
         words[:] = np.argsort(column, kind="stable")
-    _rank(column, row_mask, words)
+    _rank(column, marks, row_mask, words, len(known), lost_bits)
 
 
 def _pack(
-    values: cython.const[double][::1],
-    bits: cython.const[longlong][::1],
-    row_mask: longlong,
-    words: longlong[::1],
-) -> None:
+    bits: cython.const[longlong][::1], row_mask: longlong, words: longlong[::1]
+) -> tuple[bool, int]:
+    """Returns whether any value lost bits to its row, and the number of gaps."""
     row: index
-    key: longlong
+    n_gaps: index = 0
+    kept: longlong = 0
     with cython.nogil:
-        for row in range(values.shape[0]):
-            key = bits[row] ^ ((bits[row] >> 63) & LARGEST)  # negative floats sort backwards
-            if isnan(values[row]):
-                key = LARGEST
-            elif values[row] == 0:
-                key = 0
-            words[row] = (key & ~row_mask) | row
+        for row in range(bits.shape[0]):
+            # As masks, with no branch: all ones if the float is negative, or is NaN.
+            size: longlong = bits[row] & LARGEST
+            negative: longlong = bits[row] >> 63
+            gap: longlong = (INFINITE - size) >> 63
+            key: longlong = ((size ^ negative) - negative) & ~gap
+            kept |= key
+            n_gaps -= gap
+            words[row] = ((key | (gap & LARGEST)) & ~row_mask) | row
+    return kept & row_mask != 0, n_gaps
 
 
 def _mend(values: cython.const[double][::1], row_mask: longlong, words: longlong[::1]) -> bool:
@@ -65,23 +69,31 @@ def _mend(values: cython.const[double][::1], row_mask: longlong, words: longlong
     return patience >= 0
 
 
-def _rank(values: cython.const[double][::1], row_mask: longlong, words: longlong[::1]) -> None:
+def _rank(
+    values: cython.const[double][::1],
+    marks: cython.uchar[::1],
+    row_mask: longlong,
+    words: longlong[::1],
+    n_known: index,
+    lost_bits: cython.bint,
+) -> None:
+    """Turn sorted keys into words."""
     i: index
     rank: longlong = 0
     previous: longlong = words[0]
     with cython.nogil:
         for i in range(words.shape[0]):
             word = words[i]
-            if (word ^ previous) & ~row_mask:
-                rank += 1
-            else:
+            differs: cython.bint = (word ^ previous) & ~row_mask != 0
+            if i >= n_known:
+                rank = GAP
+            elif lost_bits and not differs:
                 rank += values[word & row_mask] != values[previous & row_mask]
-            words[i] = rank << 32 | (word & row_mask)
+            else:
+                rank += differs
+            mark = cython.cast(longlong, marks[word & row_mask])
+            words[i] = rank << 32 | mark << 31 | (word & row_mask)
             previous = word
-        for i in range(words.shape[0] - 1, -1, -1):
-            if not isnan(values[words[i] & SLOT]):
-                break
-            words[i] = GAP << 32 | (words[i] & SLOT)
 
 
 def select(source: longlong[:, ::1], moves: int32[::1], target: longlong[:, :]) -> None:
@@ -101,66 +113,101 @@ def select(source: longlong[:, ::1], moves: int32[::1], target: longlong[:, :]) 
                 i += 1
 
 
-def partition(
-    source: longlong[:, ::1],
-    target: longlong[:, ::1],
-    division: object,
-    parents: longlong[::1],
-) -> None:
-    """Deal these parents' words to their children, in order.
+@cython.final
+@cython.cclass
+class Partition:
+    """One thread's dealing of parents' words to their children, in order.
 
     `target` may be `source` if no slot is shared among children.
     """
-    starts: longlong[::1] = division.parent_starts
-    first_child: longlong[::1] = division.first_child
-    child_starts: longlong[::1] = division.child_starts
-    n_shared: longlong[::1] = division.n_shared
-    branches: int32[::1] = division.branches
-    moves: int32[::1] = division.moves
-    spare: longlong[::1] = np.empty(division.largest_family + 1, np.int64)
-    cursors: longlong[::1] = np.empty(division.most_children, np.int64)
-    column: index
-    p: index
-    i: index
-    child: index
-    left: index
-    right: index
-    goes_right: index
-    new: longlong
-    with cython.nogil:
-        for column in range(source.shape[0]):
-            for p in range(parents.shape[0]):
-                node = parents[p]
-                first, stop = first_child[node], first_child[node + 1]
-                if stop - first == 2 and n_shared[node] == 0:
-                    # Write to both sides and advance one: a branch here would be a coin toss.
-                    left, right = child_starts[first], 0
-                    spared_from = child_starts[first + 1]
-                    for i in range(starts[node], starts[node + 1]):
-                        word = source[column, i]
-                        new = moves[word & SLOT]
-                        word = (word & ~SLOT) | new
-                        target[column, left] = word
-                        spare[right] = word
-                        goes_right = new >= spared_from
-                        right += goes_right
-                        left += 1 - goes_right
+
+    source: longlong[:, ::1]
+    target: longlong[:, ::1]
+    starts: longlong[::1]
+    first_child: longlong[::1]
+    child_starts: longlong[::1]
+    n_shared: longlong[::1]
+    branches: int32[::1]
+    moves: int32[::1]
+    spare: longlong[::1]
+    cursors: longlong[::1]
+    parents: longlong[::1]
+    n_dealt: index
+
+    def __init__(
+        self, source: np.ndarray, target: np.ndarray, division: object, parents: np.ndarray,
+        spare: np.ndarray,
+    ) -> None:  # fmt: skip
+        self.source, self.target, self.parents, self.spare = source, target, parents, spare
+        self.starts, self.first_child = division.parent_starts, division.first_child
+        self.child_starts, self.n_shared = division.child_starts, division.n_shared
+        self.branches, self.moves = division.branches, division.moves
+        self.cursors = np.empty(division.most_children, np.int64)
+
+    def rewind(self) -> None:
+        self.n_dealt = 0
+
+    def deal(self, first: index, stop: index, cells: index) -> index:
+        """Deal about so many more cells of these columns. Returns how many children are ready."""
+        column: index
+        with cython.nogil:
+            while cells > 0 and self.n_dealt < self.parents.shape[0]:
+                node = self.parents[self.n_dealt]
+                self.n_dealt += 1
+                cells -= (self.starts[node + 1] - self.starts[node]) * (stop - first)
+                if self.first_child[node + 1] - self.first_child[node] > 2 or self.n_shared[node]:
+                    for column in range(first, stop):
+                        self._deal_any_way(node, column)
                 else:
-                    spared_from = child_starts[first]
-                    for child in range(first, stop):
-                        cursors[child - first] = child_starts[child] - spared_from
-                    for i in range(starts[node], starts[node + 1]):
-                        word = source[column, i]
-                        new = moves[word & SLOT]
-                        if new >= 0:
-                            child = branches[word & SLOT]
-                            spare[cursors[child]] = (word & ~SLOT) | new
-                            cursors[child] += 1
-                            continue
-                        for child in range(stop - first):
-                            end = child_starts[first + child + 1]
-                            if end > child_starts[first + child]:
-                                spare[cursors[child]] = (word & ~SLOT) | (end + new)
-                                cursors[child] += 1
-                for i in range(child_starts[stop] - spared_from):
-                    target[column, spared_from + i] = spare[i]
+                    self._deal_two_ways(node, first, stop)
+        if self.n_dealt < self.parents.shape[0]:
+            return self.first_child[self.parents[self.n_dealt]]
+        return self.child_starts.shape[0] - 1
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _deal_two_ways(self, node: index, first: index, stop: index) -> cython.void:
+        """Each word is written to both sides and one advances: a branch would be a coin toss."""
+        column: index
+        i: index
+        start, end, eldest = self.starts[node], self.starts[node + 1], self.first_child[node]
+        begin, middle = self.child_starts[eldest], self.child_starts[eldest + 1]
+        for column in range(first, stop):
+            left: index = begin
+            right: index = 0
+            for i in range(start, end):
+                word = self.source[column, i]
+                new: longlong = self.moves[word & SLOT]
+                self.target[column, left] = self.spare[right] = (word & ~SLOT) | new
+                minus_if_left = (new - middle) >> 63
+                left -= minus_if_left
+                right += 1 + minus_if_left
+            for i in range(end - start - (middle - begin)):
+                self.target[column, middle + i] = self.spare[i]
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _deal_any_way(self, node: index, column: index) -> cython.void:
+        i: index
+        child: index
+        eldest, stop = self.first_child[node], self.first_child[node + 1]
+        begin = self.child_starts[eldest]
+        for child in range(eldest, stop):
+            self.cursors[child - eldest] = self.child_starts[child] - begin
+        for i in range(self.starts[node], self.starts[node + 1]):
+            word = self.source[column, i]
+            new: longlong = self.moves[word & SLOT]
+            if new >= 0:
+                child = self.branches[word & SLOT]
+                self.spare[self.cursors[child]] = (word & ~SLOT) | new
+                self.cursors[child] += 1
+                continue
+            for child in range(stop - eldest):
+                end = self.child_starts[eldest + child + 1]
+                if end > self.child_starts[eldest + child]:
+                    self.spare[self.cursors[child]] = (word & ~SLOT) | (end + new)
+                    self.cursors[child] += 1
+        for i in range(self.child_starts[stop] - begin):
+            self.target[column, begin + i] = self.spare[i]

@@ -15,10 +15,10 @@ else:
     from treeprune.kernels.routing import Router
 
 # A simpler form wins unless it is worse by this many errors.
-MARGIN = cython.declare(double, 0.1 + 1e-6)
+MARGIN = cython.declare(cython.const[double], 0.1 + 1e-6)
 # What a node is waiting for.
-ENTER = cython.declare(index, 0)
-JUDGE = cython.declare(index, 1)
+ENTER = cython.declare(cython.const[index], 0)
+JUDGE = cython.declare(cython.const[index], 1)
 
 
 @cfunc
@@ -172,7 +172,6 @@ class Raiser(Router):
         as_branch = self.as_leaf[position]
         if self.source[heaviest] >= 0:
             as_branch = self._branch_estimate(node, heaviest, start, stop)
-        self.as_tree[position], self.as_branch[position] = as_tree, as_branch
         if self.as_leaf[position] <= min(as_tree, as_branch) + MARGIN:
             self.source[position] = -1
         elif as_branch <= as_tree + MARGIN:
@@ -180,6 +179,9 @@ class Raiser(Router):
             self._push(position, start, stop, ENTER)
         else:
             self.estimate[position] = as_tree
+            if node != position:  # the figures that raised it are the ones to show
+                return
+        self.as_tree[position], self.as_branch[position] = as_tree, as_branch
 
     @cfunc
     def _branch_estimate(self, node: index, heaviest: index, start: index, stop: index) -> double:

@@ -10,7 +10,7 @@ from cython import int as int32
 from cython.cimports.libc.math import isnan
 
 # Rows descend in batches, so that one row's cache misses overlap with the others'.
-BATCH = cython.declare(index, 64)
+BATCH = cython.declare(cython.const[index], 64)
 
 
 @cython.cclass

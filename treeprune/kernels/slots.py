@@ -4,7 +4,8 @@
 
 The split searches see every task alike. A slot adds an *amount* to one *channel* of a tally.
 In classification the channels are the classes present in the node, and amounts are weights.
-In regression there is one channel, and amounts are weighted, centred targets.
+In regression there is one channel, and amounts are weighted, centred targets. Two classes get
+such amounts too, from a 0/1 target, since they are the quickest to scan.
 """
 
 import cython
@@ -78,8 +79,15 @@ def sum_classes(
     with cython.nogil:
         for node in range(first, stop):
             start, end = starts[node], starts[node + 1]
-            for slot in range(start, end):
-                counts[node, cython.cast(index, targets[slot])] += sizes[slot]
+            if counts.shape[1] == 2:  # two sums fit in registers
+                former = latter = 0.0
+                for slot in range(start, end):
+                    former += sizes[slot] * (1 - targets[slot])
+                    latter += sizes[slot] * targets[slot]
+                counts[node, 0], counts[node, 1] = former, latter
+            else:
+                for slot in range(start, end):
+                    counts[node, cython.cast(index, targets[slot])] += sizes[slot]
             present = 0
             weight = mixed = 0.0
             for label in range(counts.shape[1]):
@@ -95,18 +103,18 @@ def sum_classes(
                 share = totals[slot] / weight
                 mixed += totals[slot] * (-log2(share) if entropy else 1 - share)
             impurity[node] = mixed
+            share = totals[start + 1] / weight
             if present == 2 and not entropy:
-                # Gini on two classes is twice the squared error of a 0/1 target: a cheaper scan.
-                share = totals[start + 1] / weight
+                # Gini on two classes is twice the squared error of a 0/1 target.
                 totals[start] = 0
                 for slot in range(start, end):
                     deviation = channel_of[cython.cast(index, targets[slot])] - share
                     amounts[slot] = weights[slot] * deviation * sqrt(2.0)
-            else:
-                width[node] = present
-                for slot in range(start, end):
-                    channels[slot] = channel_of[cython.cast(index, targets[slot])]
-                    amounts[slot] = weights[slot]
+                continue
+            width[node] = present
+            for slot in range(start, end):
+                channels[slot] = channel_of[cython.cast(index, targets[slot])]
+                amounts[slot] = weights[slot] * (channels[slot] - share if present == 2 else 1)
 
 
 def count_branches(
@@ -119,18 +127,42 @@ def count_branches(
     branches: int32[::1] = division.branches
     known: double[::1] = division.known
     n_shared: longlong[::1] = division.n_shared
+    unweighted: cython.bint = level.unweighted
     node: index
     slot: index
     with cython.nogil:
         for node in range(first, stop):
             if first_child[node] == first_child[node + 1]:
                 continue
-            for slot in range(starts[node], starts[node + 1]):
+            eldest, start, end = first_child[node], starts[node], starts[node + 1]
+            if unweighted and first_child[node + 1] - eldest == 2:
+                right: int32 = 0
+                signs: int32 = 0
+                for slot in range(start, end):
+                    right += branches[slot]
+                    signs |= branches[slot]
+                if signs >= 0:
+                    known[eldest] = counts[eldest] = end - start - right
+                    known[eldest + 1] = counts[eldest + 1] = right
+                    continue
+            for slot in range(start, end):
                 if branches[slot] < 0:
                     n_shared[node] += 1
                 else:
-                    counts[first_child[node] + branches[slot]] += 1
-                    known[first_child[node] + branches[slot]] += sizes[slot]
+                    counts[eldest + branches[slot]] += 1
+                    known[eldest + branches[slot]] += sizes[slot]
+
+
+def heaviest_branches(first_child: longlong[::1], known: double[::1], branch: int32[::1]) -> None:
+    """Find each node's heaviest branch: the first, on ties."""
+    node: index
+    child: index
+    with cython.nogil:
+        for node in range(branch.shape[0]):
+            most = 0.0
+            for child in range(first_child[node], first_child[node + 1]):
+                if known[child] > most * (1 + 1e-9):
+                    most, branch[node] = known[child], child - first_child[node]
 
 
 def move_slots(

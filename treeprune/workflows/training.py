@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from treeprune import kernels
 from treeprune.data.dataset import Dataset
 from treeprune.data.fingerprint import Fingerprint
 from treeprune.data.fitting import fit_schema, recode
@@ -20,12 +21,19 @@ from treeprune.settings import Settings, names_in
 from treeprune.tree.history import Training
 from treeprune.tree.model import Model
 
+_SLOW_CELLS = 5000
+
 
 def read_training(settings: Settings) -> Dataset:
     """Every labelled row of the table, under a schema that is not yet fitted."""
     if settings.data is None:
         raise InputError("No data was given. Name a CSV file, or set `data` in the config.")
     data = infer_dataset(read_table(settings.data, settings), settings)
+    if data.values.size > _SLOW_CELLS and not kernels.compiled():
+        notices.warning(
+            "The kernels are not compiled, so this may take hundreds of times as long. Install a "
+            "C compiler, and then install treeprune again."
+        )
     if suspects := suspect_columns(data):
         notices.warning(
             f"Possible leak: {listing(suspects)} alone predicts {data.schema.target.name} almost "
