@@ -1,0 +1,1 @@
+"""treeprune beside its peers. See docs/benchmarks.md."""

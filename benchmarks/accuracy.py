@@ -1,0 +1,141 @@
+"""Scores `fit` on a folder of data sets, and prints the tables of docs/fit.md.
+
+The folder holds `index.csv`, with the columns `name` and `task`, and NAME.csv for each set, whose
+target column is `target`. A row's fold is its index mod 5. An optional `peers.csv` has the columns
+`dataset`, `task`, `peer`, `score` and `leaves`.
+"""
+
+import argparse
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+
+import treeprune
+from benchmarks.learners import as_matrix
+from benchmarks.tables import print_table
+from treeprune.growing import algorithms
+from treeprune.growing.distilled.effort import Effort
+
+FOLDS = 5
+TASKS = ("classification", "regression")
+FAVORS = {"fit": "size", "fit --favor accuracy": "accuracy"}
+WITHOUT = {
+    "without look-ahead": {"tries": 1},
+    "without boosting": {"boosting_rounds": 0},
+    "without mixing": {"swap_chance": 0},
+    "without the teacher's estimates": {"teacher_rows": 0},
+}
+
+
+def data_sets(folder):
+    for name, task in pd.read_csv(folder / "index.csv")[["name", "task"]].to_numpy():
+        yield name, task, pd.read_csv(folder / f"{name}.csv", keep_default_na=False, na_values="")
+
+
+def folds(frame):
+    fold = np.arange(len(frame)) % FOLDS
+    return [(frame[fold != k], frame[fold == k]) for k in range(FOLDS)]
+
+
+def measured(folder, label, learn):
+    """A row for each set: the mean over its folds of the test score, leaves and seconds."""
+    rows = []
+    for name, task, frame in data_sets(folder):
+        figures = []
+        for train, test in folds(frame):
+            start = perf_counter()
+            tree = learn(train, "target", task=task)
+            seconds = perf_counter() - start
+            figures.append((tree.score(test), tree.n_leaves, seconds))
+        rows.append((name, task, label, *np.mean(figures, axis=0)))
+    return pd.DataFrame(rows, columns=["dataset", "task", "peer", "score", "leaves", "seconds"])
+
+
+def summary_rows(results):
+    """The mean score and the geometric mean of the leaves."""
+    for peer, own in results.groupby("peer", sort=False):
+        by_task = (own[own["task"] == task] for task in TASKS)
+        yield (
+            peer,
+            *(
+                f"{sets['score'].mean():.4f} / {np.exp(np.log(sets['leaves']).mean()):.1f}"
+                if len(sets)
+                else ""
+                for sets in by_task
+            ),
+        )
+
+
+def set_rows(results):
+    """Each set beside the peer with the best mean on its task."""
+    peers = results[~results["peer"].isin(FAVORS)]
+    best = peers.groupby(["task", "peer"])["score"].mean().groupby("task").idxmax()
+    for (name, task), own in results.groupby(["dataset", "task"], sort=False):
+        own, rival = own.set_index("peer"), best[task][1]
+        cells = (f"{own.at[p, 'score']:.3f} / {own.at[p, 'leaves']:.0f}" for p in (rival, *FAVORS))
+        yield name, rival, *cells, f"{own.at['fit', 'score'] - own.at[rival, 'score']:+.3f}"
+
+
+def ingredients(folder):
+    for label, change in WITHOUT.items():
+        reduced = partial(algorithms.distil, effort=replace(Effort(), **change))
+        with mock.patch.object(algorithms, "distil", reduced):
+            yield from summary_rows(measured(folder, label, treeprune.fit))
+
+
+def grid_search_seconds(folder, jobs):
+    """Choosing scikit-learn's ccp_alpha among 25 values by 5 folds, on each set's first fold."""
+    from sklearn.model_selection import GridSearchCV, KFold
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    total = 0
+    for _, task, frame in data_sets(folder):
+        texts = frame.select_dtypes(exclude="number")
+        train = folds(frame.astype(dict.fromkeys(texts, "category")))[0][0]
+        x, y = as_matrix(train.rename(columns={"target": "y"})), train["target"]
+        classifies = task == "classification"
+        y = pd.factorize(y)[0] if classifies else y
+        model = (DecisionTreeClassifier if classifies else DecisionTreeRegressor)(random_state=0)
+        start = perf_counter()
+        alphas = model.cost_complexity_pruning_path(x, y).ccp_alphas.clip(0)
+        grid = {"ccp_alpha": np.quantile(alphas, np.linspace(0, 1, 25))}
+        GridSearchCV(model, grid, cv=KFold(5, shuffle=True, random_state=0), n_jobs=jobs).fit(x, y)
+        total += perf_counter() - start
+    return total
+
+
+def time_rows(folder, fitting):
+    yield "fit, without the estimate", f"{fitting:.1f}"
+    for label, jobs in (("one process", None), ("a process for each core", -1)):
+        seconds = grid_search_seconds(folder, jobs)
+        yield f"scikit-learn's grid search, {label}", f"{seconds:.1f}", f"{seconds / fitting:.1f}"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--ingredients", action="store_true", help="Leave out each in turn.")
+    parser.add_argument("--time", action="store_true", help="Time scikit-learn's grid search.")
+    options = parser.parse_args()
+    folder = options.folder
+
+    learners = {label: partial(treeprune.fit, favor=favor) for label, favor in FAVORS.items()}
+    learners["grow --prune ccp"] = partial(treeprune.grow, prune="ccp")
+    ours = [measured(folder, label, partial(f, seed=options.seed)) for label, f in learners.items()]
+    published = [pd.read_csv(path) for path in folder.glob("peers.csv")]
+    results = pd.concat(ours + published)
+    print_table("Mean score / geometric mean of leaves", ["", *TASKS], summary_rows(results))
+    rivals = pd.concat(ours[:2] + (published or ours[2:]))
+    header = ["set", "best peer", "its score / leaves", *FAVORS, "fit − peer"]
+    print_table("Each set", header, set_rows(rivals), labels=2)
+    if options.ingredients:
+        print_table("What each ingredient adds", ["", *TASKS], ingredients(folder))
+    if options.time:
+        rows = time_rows(folder, ours[0]["seconds"].sum())
+        print_table("Time, summed over the sets", ["", "seconds", "× fit"], rows)

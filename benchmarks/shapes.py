@@ -1,0 +1,49 @@
+"""Seeded tables in several shapes. The target is the column `y`."""
+
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+
+SHAPES = {
+    "binary": "20 numbers, 2 classes",
+    "regression": "20 numbers, regression",
+    "multiclass": "20 numbers, 20 classes",
+    "mixed": "10 numbers, 10 categories, 10% gaps",
+    "wide": "500 numbers, 2 classes",
+}
+_LEVELS = (2, 3, 4, 5, 6, 8, 10, 12, 20, 30)
+# The signal's quantiles come from the normal curve, so that every seed has the same classes.
+_SIGNAL_SD = 1.75
+
+
+def table(shape: str, rows: int, seed: int = 0) -> pd.DataFrame:
+    """Five columns carry a signal with an interaction and a curve. The rest are noise."""
+    random = np.random.default_rng(seed)
+    x = random.standard_normal(({"wide": 500, "mixed": 10}.get(shape, 20), rows))
+    signal = x[0] + x[1] * x[2] + np.sin(2 * x[3]) + x[4] / 2 + random.standard_normal(rows) / 2
+    if shape == "mixed":
+        x[random.random(x.shape) < 0.1] = np.nan
+    frame = pd.DataFrame(x.T, columns=[f"x{at:03}" for at in range(len(x))], copy=False)
+    if shape == "mixed":
+        for count in _LEVELS:
+            codes = random.integers(count, size=rows)
+            signal += np.cos(2.0 * codes) * (count in (4, 12))
+            codes[random.random(rows) < 0.1] = -1
+            names = [f"level {code}" for code in range(count)]
+            frame[f"c{count:02}"] = pd.Categorical.from_codes(codes, names)
+    if shape == "regression":
+        frame["y"] = signal
+        return frame
+    count = 20 if shape == "multiclass" else 2
+    bounds = [NormalDist(0, _SIGNAL_SD).inv_cdf(k / count) for k in range(1, count)]
+    names = [f"k{k:02}" for k in range(count)]
+    frame["y"] = pd.Categorical.from_codes(np.searchsorted(bounds, signal), names)
+    return frame
+
+
+def merit(predicted: object, truth: pd.Series) -> float:
+    """Accuracy, or R²."""
+    if truth.dtype == "category":
+        return float(np.mean(np.asarray(predicted) == truth.to_numpy()))
+    return float(1 - np.mean((predicted - truth) ** 2) / np.var(truth))
