@@ -15,6 +15,7 @@ from msgspec import structs
 from numpy.typing import NDArray
 
 from treeprune.arrays import Floats, Ints
+from treeprune.commands import COMMANDS, settings_of
 from treeprune.config import make_settings
 from treeprune.data.dataset import Dataset
 from treeprune.data.numbers import number_text
@@ -39,21 +40,20 @@ from treeprune.workflows.parts import read_for
 FilePath: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = pd.DataFrame | FilePath
 
-# The settings of each call: names and, with a capital, groups of them.
-_GROW = (
-    "Columns", "Growth", "validation", "Splitting", "prune", "max_leaves", "Pruning", "Reading",
-    "Running",
-)  # fmt: skip
-_PRUNE = ("train", "validation", "method", "max_leaves", "Pruning", "Reading", "Running")
-_FIT = (
-    "Columns", "favor", "max_leaves", "estimate", "max_depth", "min_leaf", "missing",
-    "test_fraction", "Reading", "seed", "jobs",
-)  # fmt: skip
-_COMPARE = (
-    "Columns", "Comparing", "Growth", "Hold-outs", "Splitting", "max_leaves", "Pruning", "Reading",
-    "Running",
-)  # fmt: skip
-_APPLY = ("strict", "numeric", "Reading", "jobs")
+
+def _takes(command: str, *without: str) -> list[str]:
+    """A call takes the settings of its command, but for those that shape files and tables."""
+    left_out = {*COMMANDS[command]["Output"], *without}
+    return [name for name in settings_of(command) if name not in left_out]
+
+
+# These calls return a tree and no scores, so they have no use for what only scores it.
+_GROW, _PRUNE, _FIT = (
+    _takes("grow", "test"),
+    _takes("prune", "test"),
+    _takes("fit", "test", "folds"),
+)
+_COMPARE, _APPLY = _takes("compare"), _takes("predict", "data")
 
 
 class Tree(Model):
@@ -198,12 +198,11 @@ def _settings(
     call: str, takes: Collection[str], given: dict[str, object], **own: object
 ) -> Settings:
     """`own` holds the call's named arguments."""
-    allowed = [name for item in takes for name in (names_in(item) or [item])]
     for name in given:
-        if name not in allowed:
+        if name not in takes:
             make_settings(**{name: None})  # suggests a name, if this is no setting at all
             raise InputError(
-                f"{name} does not apply to {call}, which takes: {listing(allowed, 60) or 'none'}."
+                f"{name} does not apply to {call}, which takes: {listing(takes, 60) or 'none'}."
             )
     return make_settings(**given, **own)
 

@@ -45,7 +45,7 @@ _METHOD_LIST = ", ".join(f"{name} ({title})" for name, title in METHODS.items())
 
 
 def about(group: str, description: str, *, path: bool = False) -> Meta:
-    """A setting's help. Commands take whole groups; paths in a config are relative to it."""
+    """A setting's help. Paths in a config are relative to it."""
     return Meta(description=description, extra={"group": group, "path": path})
 
 
@@ -86,7 +86,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     target: Annotated[str | None, about(
         "Columns", "The column to predict.")] = None
     task: Annotated[Task | None, about(
-        "Columns", "Default: inferred from the target.")] = None
+        "Columns", "The kind of tree. Default: inferred from the target.")] = None
     features: Annotated[Names, about(
         "Columns", "Use only these columns. Equal splits go to the first named.")] = ()
     drop: Annotated[Names, about(
@@ -112,10 +112,11 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     algorithm: Annotated[Algorithm, about(
         "Growth", "How to grow the tree.")] = "cart"
     criterion: Annotated[Criterion | None, about(
-        "Growth", "Default: gini or sse for cart, else entropy.")] = None
+        "Growth", "The impurity that splits lower. Default: sse in regression, else gini for "
+        "cart and entropy for the others.")] = None
     missing: Annotated[Missing | None, about(
-        "Growth", "What gaps do. Default: direction for cart, fractional for the "
-        "multiway algorithms.")] = None
+        "Growth", "What gaps do. Default: fractional for c45, id3 and oblivious, else "
+        "direction.")] = None
     max_depth: Annotated[Whole | None, about(
         "Growth", "Stop at this depth. The root has depth 0.")] = None
     min_leaf: Annotated[Amount | None, about(
@@ -132,9 +133,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     test: Annotated[Source | None, about(
         "Hold-outs", "A file of test rows.", path=True)] = None
     validation_fraction: Annotated[Fraction | None, about(
-        "Splitting", "Hold out this share of the rows for validation.")] = None
+        "Splitting", "Hold out this share of all the rows for validation.")] = None
     test_fraction: Annotated[Fraction | None, about(
-        "Splitting", "Hold out this share of the rows for testing.")] = None
+        "Splitting", "Hold out this share of all the rows for testing.")] = None
 
     prune: Annotated[Names, about(
         "Method", f"Prune in the same run, by these in turn: {_METHOD_LIST}.")] = ()

@@ -18,10 +18,13 @@ from treeprune.cli import (
     show,
     splits,
 )
+from treeprune.cli.help import Command, Group
 
 app = typer.Typer(
     name="treeprune",
+    cls=Group,
     no_args_is_help=True,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
@@ -37,7 +40,7 @@ for command in (
     splits.splits,
     columns.columns,
 ):
-    app.command()(command)
+    app.command(cls=Command)(command)
 
 
 def _print_version(asked: bool) -> None:

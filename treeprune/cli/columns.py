@@ -2,9 +2,7 @@ from treeprune.cli.command import command
 from treeprune.settings import Settings
 
 
-@command(
-    "data", "target", "task", "features", "drop", "categorical", "numeric", "weight", "Reading"
-)
+@command("data")
 def columns(settings: Settings, as_json: bool) -> None:
     """Show how a table's columns are read."""
     from treeprune.cli.output import emit

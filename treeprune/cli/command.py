@@ -8,19 +8,24 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 
 from treeprune.cli.session import session
-from treeprune.settings import Settings, annotations, names_in
+from treeprune.commands import COMMANDS
+from treeprune.settings import METHODS, Settings, annotations
 
 Run = Callable[[Settings, bool], None]
 
 _DEFAULTS = Settings()
 _CONFIG = typer.Option("--config", "-c", metavar="FILE", help="Read settings from this YAML file.")
-_JSON = typer.Option("--json", help="Print one JSON object in place of the tables.")
 _QUIET = typer.Option("--quiet", "-q", help="Show no notices or progress; only warnings.")
 _SHORT = {"output": ["-o"], "target": ["-t"], "method": ["-m"], "jobs": ["-j"]}
+_METHOD_WORDS = {
+    "prune": METHODS,
+    "method": METHODS,
+    "methods": METHODS | {"none": "unpruned", "fit": "the tree that fit finds"},
+}
 
 
-def command(argument: str, *takes: str) -> Callable[[Run], Callable[..., None]]:
-    """`takes` names settings and, with a capital, groups of them."""
+def command(argument: str, **wording: str) -> Callable[[Run], Callable[..., None]]:
+    """`wording` replaces the help of the settings that mean something particular here."""
 
     def decorate(run: Run) -> Callable[..., None]:
         def invoke(config: Path | None, as_json: bool, quiet: bool, **flags: object) -> None:
@@ -35,12 +40,21 @@ def command(argument: str, *takes: str) -> Callable[[Run], Callable[..., None]]:
                 }
                 run(load_settings(run.__name__, config, given), as_json)
 
-        names = [name for item in takes for name in (names_in(item) or [item])]
+        json_option = typer.Option(
+            "--json",
+            help="Give the result as one JSON object.",
+            rich_help_panel="Output" if "Output" in COMMANDS[run.__name__] else None,
+            hidden=run.__name__ == "export",  # which takes it only to say where JSON is
+        )
         parameters = [
             _parameter(argument, *_argument(argument)),
             _parameter("config", Path | None, _CONFIG),
-            *(_parameter(name, *_option(name)) for name in names),
-            _parameter("as_json", bool, _JSON, default=False),
+            *(
+                _parameter(name, *_option(name, heading, wording.get(name)))
+                for heading, names in COMMANDS[run.__name__].items()
+                for name in names
+            ),
+            _parameter("as_json", bool, json_option, default=False),
             _parameter("quiet", bool, _QUIET, default=False),
         ]
         invoke.__name__, invoke.__doc__ = run.__name__, run.__doc__
@@ -60,36 +74,50 @@ def _parameter(name: str, kind: Any, info: Any, default: object = None) -> Param
 def _argument(name: str) -> tuple[Any, Any]:
     description = annotations()[name].__metadata__[-1].description
     kind = list[str] | None if name == "trees" else str | None
-    return kind, typer.Argument(help=description, show_default=False)
+    return kind, typer.Argument(
+        metavar="TREE..." if name == "trees" else name.upper(), help=description
+    )
 
 
-def _option(name: str) -> tuple[Any, Any]:
+def _option(name: str, heading: str, wording: str | None) -> tuple[Any, Any]:
     """Values stay text here. The config module checks them, as it does those from YAML."""
     hint = annotations()[name]
     about, default = hint.__metadata__[-1], getattr(_DEFAULTS, name)
-    flag, description = "--" + name.replace("_", "-"), about.description
-    panel = about.extra["group"].replace("Splitting", "Hold-outs")
+    flag, description = "--" + name.replace("_", "-"), wording or about.description
     if isinstance(default, bool):
         flag += f"/--no-{flag[2:]}" * default
-        return bool | None, typer.Option(
-            flag, help=description, rich_help_panel=panel, show_default=False
-        )
-    if choices := _choices(hint.__origin__):
-        description += f" One of: {', '.join(choices)}."
+        description += " Default: on." * default
+        return bool | None, typer.Option(flag, help=description, rich_help_panel=heading)
+    is_list, choices = get_origin(hint.__origin__) is tuple, _choices(hint.__origin__)
+    if choices:
+        text, label, rest = description.partition("Default:")
+        listed = f"{'Any' if is_list else 'One'} of: {', '.join(choices)}."
+        description = f"{text.strip()} {listed} {label}{rest}".strip()
     if default not in (None, ()):
         description += (
             f" Default: {default:g}." if isinstance(default, float) else f" Default: {default}."
         )
+    words = _METHOD_WORDS.get(name) or dict.fromkeys(choices, "")
     option = typer.Option(
         flag,
         *_SHORT.get(name, []),
         metavar="FILE" if about.extra["path"] else _metavar(hint.__origin__),
         help=description,
-        rich_help_panel=panel,
-        show_default=False,
-        autocompletion=(lambda: choices) if choices else None,
+        rich_help_panel=heading,
+        # Where nothing is offered, the shell completes file names.
+        autocompletion=_completer(words, is_list) if words else None,
     )
-    return list[str] | None if get_origin(hint.__origin__) is tuple else str | None, option
+    return list[str] | None if is_list else str | None, option
+
+
+def _completer(words: dict[str, str], is_list: bool) -> Callable[[str], list[tuple[str, str]]]:
+    """Offers the words with their meanings. In a list, it completes the last item."""
+
+    def complete(incomplete: str) -> list[tuple[str, str]]:
+        last = max(map(incomplete.rfind, ",+")) + 1 if is_list else 0
+        return [(incomplete[:last] + word, meaning) for word, meaning in words.items()]
+
+    return complete
 
 
 def _choices(kind: Any) -> list[str]:
@@ -101,4 +129,6 @@ def _choices(kind: Any) -> list[str]:
 def _metavar(kind: Any) -> str:
     while get_origin(kind) not in (tuple, dict, Literal) and get_args(kind):
         kind = get_args(kind)[0]
-    return {int: "N", float: "X", tuple: "A,B", dict: "A=X,…"}.get(get_origin(kind) or kind, "NAME")
+    return {int: "N", float: "X", tuple: "A,B", dict: "A=X,B=Y"}.get(
+        get_origin(kind) or kind, "NAME"
+    )

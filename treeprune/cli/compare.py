@@ -4,9 +4,10 @@ from treeprune.settings import Settings
 
 
 @command(
-    "data", "output", "report", "results", "Columns", "Comparing", "Growth", "Hold-outs",
-    "Splitting", "max_leaves", "Pruning", "Reading", "Running",
-)  # fmt: skip
+    "data",
+    output="Save the recommended tree here, or - for standard output.",
+    max_leaves="Add budget to the default methods, and recommend no larger tree.",
+)
 def compare(settings: Settings, as_json: bool) -> None:
     """Compare pruning methods on the same held-out rows, and recommend a tree."""
     from treeprune.cli.output import check_paths, emit, save_report, save_tree

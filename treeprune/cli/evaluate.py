@@ -6,7 +6,7 @@ from treeprune.errors import InputError
 from treeprune.settings import Settings
 
 
-@command("trees", "data", "Gates", "max_leaves", "by_leaf", "strict", "numeric", "Reading", "jobs")
+@command("trees", max_leaves="Fail above this many leaves.")
 def evaluate(settings: Settings, as_json: bool) -> None:
     """Score trees on a table. A gate that fails sets the exit status to 1."""
     from treeprune.cli.output import emit

@@ -5,7 +5,7 @@ from treeprune.errors import InputError, notices
 from treeprune.settings import Settings
 
 
-@command("tree", "to", "output", "node", "depth", "table")
+@command("tree", output="The file to write. Default: standard output.")
 def export(settings: Settings, as_json: bool) -> None:
     """Write a tree as a picture, a web page, rules, SQL or Python."""
     from treeprune.cli.output import check_paths, load_tree

@@ -3,9 +3,11 @@ from treeprune.settings import Settings
 
 
 @command(
-    "data", "output", "report", "Columns", "favor", "max_leaves", "estimate", "max_depth",
-    "min_leaf", "missing", "test", "test_fraction", "Reading", "Running",
-)  # fmt: skip
+    "data",
+    output="Save the tree here, or - for standard output.",
+    min_leaf="The least weight in a leaf. Default: any.",
+    missing="What gaps do; a fitted tree cannot be fractional. Default: direction.",
+)
 def fit(settings: Settings, as_json: bool) -> None:
     """Find the best readable tree, and estimate how it will score on new rows."""
     from treeprune.cli.output import check_paths, deliver

@@ -3,9 +3,10 @@ from treeprune.settings import Settings
 
 
 @command(
-    "data", "output", "report", "Columns", "Growth", "Hold-outs", "Splitting", "prune",
-    "max_leaves", "Pruning", "explain", "Reading", "Running",
-)  # fmt: skip
+    "data",
+    output="Save the tree here, or - for standard output.",
+    explain="List each pruning decision with its numbers.",
+)
 def grow(settings: Settings, as_json: bool) -> None:
     """Grow a tree from a table. It is the full tree unless you stop it early or --prune it."""
     from treeprune.cli.output import check_paths, deliver

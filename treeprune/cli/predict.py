@@ -3,8 +3,10 @@ from treeprune.settings import Settings
 
 
 @command(
-    "tree", "data", "output", "keep", "explain", "raw", "strict", "numeric", "Reading", "jobs"
-)  # fmt: skip
+    "tree",
+    output="The file to write. Default: standard output.",
+    explain="Add the rule that each row met.",
+)
 def predict(settings: Settings, as_json: bool) -> None:
     """Predict each row of a table, and write the predictions as CSV."""
     from treeprune.cli.output import check_paths, load_tree

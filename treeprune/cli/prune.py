@@ -3,9 +3,10 @@ from treeprune.settings import Settings
 
 
 @command(
-    "tree", "output", "report", "train", "method", "max_leaves", "Hold-outs", "Pruning", "explain",
-    "Reading", "Running",
-)  # fmt: skip
+    "tree",
+    output="Save the pruned tree here, or - for standard output.",
+    explain="List each decision with its numbers.",
+)
 def prune(settings: Settings, as_json: bool) -> None:
     """Prune a saved tree, and show it before and after."""
     from treeprune.cli.output import check_paths, deliver, load_tree

@@ -4,7 +4,7 @@ from treeprune.cli.command import command
 from treeprune.settings import Settings
 
 
-@command("tree", "node", "depth")
+@command("tree")
 def show(settings: Settings, as_json: bool) -> None:
     """Print a tree, and the columns that matter to it."""
     from rich.console import Console

@@ -2,7 +2,11 @@ from treeprune.cli.command import command
 from treeprune.settings import Settings
 
 
-@command("tree", "node", "criterion", "train", "Reading")
+@command(
+    "tree",
+    node="The id of the node. Default: the root.",
+    criterion="What rates the splits. Default: what grew the tree.",
+)
 def splits(settings: Settings, as_json: bool) -> None:
     """List the candidate splits at a node, with their gains, to check a calculation."""
     from treeprune.cli.output import emit, load_tree
