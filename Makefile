@@ -1,4 +1,4 @@
-# Every target installs what it needs into .venv. Results go to out/.
+# Every target installs what it needs into .venv, or .venv-bench. Results go to out/.
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -7,8 +7,12 @@ INSTALLED := .venv/.installed
 INSTALLED_DEV := .venv/.installed-dev
 BUILD_INPUTS := pyproject.toml $(wildcard treeprune/kernels/*.py treeprune/kernels/*.pxd)
 EXPERIMENTS := watermelon loan regression titanic pessimistic
+RELEASE_PYTHONS ?= python3.11 python3.12 python3.13
+BENCH := .venv-bench
+BENCH_PYTHON ?= $(shell python3.12 -c '' 2>/dev/null && echo python3.12 || echo $(PYTHON))
 
-.PHONY: demo install test lint schema experiments $(EXPERIMENTS) clean
+.PHONY: demo install test lint schema reference check-release bench bench-fit clean
+.PHONY: experiments $(EXPERIMENTS)
 
 demo: $(INSTALLED)
 	$(TREEPRUNE) grow sample_data/titanic.csv --target Survived --test-fraction 0.25 -o out/demo/full.json
@@ -30,8 +34,14 @@ lint: $(INSTALLED_DEV)
 schema: $(INSTALLED)
 	$(BIN)/python -c "import json, treeprune.tree.file as f; print(json.dumps(f.json_schema(), indent=2))" > docs/tree.schema.json
 
+reference: $(INSTALLED)
+	$(BIN)/python scripts/reference.py
+
+check-release:
+	$(PYTHON) scripts/check_release.py $(RELEASE_PYTHONS)
+
 clean:
-	rm -rf .venv build out treeprune/kernels/*.c treeprune/kernels/*.so
+	rm -rf .venv $(BENCH) build dist out treeprune/kernels/*.c treeprune/kernels/*.so
 
 # Installing
 
@@ -51,6 +61,29 @@ $(INSTALLED): $(BUILD_INPUTS) | $(BIN)/pip
 
 $(INSTALLED_DEV): $(BUILD_INPUTS) | $(BIN)/pip
 	$(call install,'.[dev]')
+
+# The benchmarks of docs/benchmarks.md
+
+# They measure an installed copy. Of this folder, they and their child processes can import only
+# benchmarks, through a link.
+MEASURE := PYTHONSAFEPATH=1 PYTHONPATH="$(CURDIR)/$(BENCH)/path" $(BENCH)/bin/python -P
+
+bench: $(BENCH)/.installed
+	$(MEASURE) -m benchmarks.speed $(ARGS)
+
+bench-fit: $(BENCH)/.installed
+	$(MEASURE) -m benchmarks.accuracy $(SUITE) $(ARGS)
+
+$(BENCH)/bin/pip:
+	$(BENCH_PYTHON) -m venv $(BENCH)
+
+$(BENCH)/.installed: $(BUILD_INPUTS) $(shell find treeprune -name '*.py') | $(BENCH)/bin/pip
+	rm -rf build
+	$(BENCH)/bin/python -m pip install --quiet --disable-pip-version-check '.[bench]'
+	$(BENCH)/bin/treeprune --version | grep -F '(compiled'
+	mkdir -p $(BENCH)/path
+	ln -sfn ../../benchmarks $(BENCH)/path/benchmarks
+	touch $@
 
 # The experiments of docs/experiments.md
 
