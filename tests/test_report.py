@@ -170,7 +170,7 @@ def test_raised_branches_are_drawn_as_they_were_saved(cli, visit):
     assert kept(page) == ids_in("saved.json")
     raised = page.locator(".why", has_text="Raised by ebp").all_text_contents()
     replaced = {
-        int(line.split("#")[1].split(",")[0])
+        int(line.split("#")[1].split(":")[0])
         for why in raised
         for line in why.splitlines()
         if "#" in line

@@ -49,7 +49,7 @@ def parse_dates(texts: Sequence[str]) -> tuple[Floats, Floats]:
     day_first = _iso_seconds([text if _ISO.match(text) else None for text in texts])
     month_first = day_first.copy()
     rest = np.flatnonzero(np.isnan(day_first)).tolist()
-    if found := {index: readings for index in rest if (readings := _as_iso(texts[index]))}:
+    if found := {index: readings for index in rest if (readings := iso_readings(texts[index]))}:
         day_first[list(found)] = _iso_seconds([dmy for dmy, _ in found.values()])
         month_first[list(found)] = _iso_seconds([mdy for _, mdy in found.values()])
     return day_first, month_first
@@ -77,7 +77,7 @@ def _iso_seconds(texts: Sequence[str | None]) -> Floats:
     return seconds_of(pd.to_datetime(series, format="ISO8601", utc=True, errors="coerce"))
 
 
-def _as_iso(text: str) -> tuple[str, str] | None:
+def iso_readings(text: str) -> tuple[str, str] | None:
     """The text in ISO form, read day first and month first."""
     text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
     if not (match := next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)):

@@ -28,14 +28,14 @@ def canonical(text: str) -> str:
     return text.lower() if text.lower() in ("true", "false") else text
 
 
-def _as_word(text: str) -> str:
+def word_form(text: str) -> str:
     """Male, MALE and male. are one word, but codes such as AA, Aa and aa or AaBb are not words."""
     text = canonical(text).translate(_TYPOGRAPHY)
     is_word = _WORD.search(text) and (text.isupper() or text.istitle() or text[1:].islower())
     return text.casefold().removesuffix(".") if is_word else text
 
 
-def _as_number(text: str) -> str:
+def number_form(text: str) -> str:
     return number_text(float(text)) if _NUMBER.fullmatch(text) else text
 
 
@@ -47,7 +47,7 @@ def find_levels(cells: Cells, exact: bool) -> tuple[list[str], dict[str, str]]:
     rows: Counter[str] = Counter()
     for text, count in zip(cells.texts, cells.counts.tolist(), strict=True):
         rows[text] += count
-    key = canonical if exact else _as_word
+    key = canonical if exact else word_form
     levels: dict[str, str] = {}
     variants = {}
     for text in sorted(rows, key=lambda text: (-rows[text], len(text), text)):
@@ -74,10 +74,10 @@ class Codebook:
             return self._exact[text]
         code = self._canonical.get(canonical(text), UNSEEN)
         if code == UNSEEN:
-            code = self._words.get(_as_word(text), UNSEEN)
+            code = self._words.get(word_form(text), UNSEEN)
         # 2.50 is 2.5, but 01 is 1 only if a frame has already made it so.
         if code == UNSEEN and (was_number or "." in text):
-            code = self._numbers.get(_as_number(text), UNSEEN)
+            code = self._numbers.get(number_form(text), UNSEEN)
         return code
 
     def codes_of(self, cells: Cells) -> Floats:
@@ -90,11 +90,11 @@ class Codebook:
 
     @cached_property
     def _words(self) -> dict[str, int]:
-        return self._keyed_by(_as_word)
+        return self._keyed_by(word_form)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        return self._keyed_by(_as_number)
+        return self._keyed_by(number_form)
 
     def _keyed_by(self, key: Callable[[str], str]) -> dict[str, int]:
         codes: dict[str, int] = {}

@@ -7,8 +7,7 @@ import numpy as np
 from treeprune.arrays import Floats
 from treeprune.errors import counted
 from treeprune.render.excerpt import Excerpt
-from treeprune.render.lettering import legible
-from treeprune.render.terminal import number
+from treeprune.render.terminal import number, visible
 from treeprune.tree.model import Model
 
 
@@ -45,7 +44,7 @@ def is_weighted(tree: Model) -> bool:
 
 def questions(excerpt: Excerpt) -> list[str]:
     """The column that each node asks about. Empty for leaves."""
-    names = [*(legible(column.name) for column in excerpt.tree.schema.columns), ""]
+    names = [*(visible(column.name) for column in excerpt.tree.schema.columns), ""]
     return [names[column] for column in excerpt.tree.nodes.column[excerpt.indices].tolist()]
 
 
@@ -57,7 +56,7 @@ def answers(excerpt: Excerpt) -> list[str]:
     target = tree.schema.target
     # A bare 0 or 1 says nothing.
     prefix = f"{target.name} = " if all(name.isdigit() for name in target.classes) else ""
-    names = [legible(prefix + name) for name in target.classes]
+    names = [visible(prefix + name) for name in target.classes]
     return [names[label] for label in tree.labels[excerpt.indices].tolist()]
 
 

@@ -9,7 +9,7 @@ from treeprune.data.schema import Column
 from treeprune.errors import counted, listing
 from treeprune.render.captions import percent, questions
 from treeprune.render.excerpt import Excerpt, fold
-from treeprune.render.lettering import legible
+from treeprune.render.terminal import visible
 from treeprune.tree.nodes import ANY_VALUE, NO_GAPS, SHARED
 from treeprune.tree.view import Node, Split
 
@@ -51,7 +51,7 @@ def edge_texts(excerpt: Excerpt, most: int = 8) -> list[str]:
         if (key := (at, int(nodes.n_children[index]), *grouping)) not in known:
             split = Node(tree, index).split
             assert split is not None
-            known[key] = [legible(_among(column, codes, most)) for codes in split.codes]
+            known[key] = [visible(_among(column, codes, most)) for codes in split.codes]
         texts += known[key]
     children = excerpt.indices[1:]
     parents = nodes.parent[children]

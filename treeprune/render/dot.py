@@ -4,7 +4,7 @@ from treeprune.render import captions
 from treeprune.render.colours import scheme_for, tint
 from treeprune.render.conditions import edge_texts
 from treeprune.render.excerpt import fold
-from treeprune.render.lettering import legible
+from treeprune.render.terminal import visible
 from treeprune.tree.model import Model
 
 _START = """digraph tree {{
@@ -25,7 +25,7 @@ def to_dot(tree: Model, node: int | None = None, depth: int | None = None) -> st
     )  # fmt: skip
     edges = zip(excerpt.parent.tolist(), ids, _escaped(edge_texts(excerpt)), strict=True)
     next(edges)  # none leads to the top
-    [title] = _escaped([f"{legible(tree.schema.target.name)}, {captions.heading(tree)}"])
+    [title] = _escaped([f"{visible(tree.schema.target.name)}, {captions.heading(tree)}"])
     lines = [_START.format(title)]
     lines += [
         f'  {name} [label="{head}\\n{foot} · #{name}"{"" if is_open else paints[colour]}]\n'

@@ -3,8 +3,6 @@
 import unicodedata
 from functools import cache
 
-from treeprune.render.terminal import visible
-
 # These share Helvetica's widths.
 _LATIN = "Helvetica, Arial, 'Liberation Sans'"
 _CJK = "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', 'Source Han Sans SC'"
@@ -18,11 +16,6 @@ _WIDTHS = {
     for letter in letters
 }  # fmt: skip
 _BOLD = 1.09
-
-
-def legible(text: str) -> str:
-    """The text with escapes for control characters, and for the two others that XML forbids."""
-    return visible(text).replace("\ufffe", r"\ufffe").replace("\uffff", r"\uffff")
 
 
 def fonts_for(text: str) -> str:

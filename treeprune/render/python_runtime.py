@@ -5,8 +5,8 @@ from datetime import datetime, timedelta, timezone
 from math import isfinite
 from typing import Any
 
-from treeprune.data.dates import _as_iso
-from treeprune.data.levels import _as_number, _as_word, canonical
+from treeprune.data.dates import iso_readings
+from treeprune.data.levels import canonical, number_form, word_form
 from treeprune.data.names import folded
 from treeprune.data.numbers import GAP_WORDS, number_text, parse_number
 
@@ -49,7 +49,7 @@ def read_date(
     if (value := _cell(row, name)) is None:
         return None
     text = str(value)
-    readings = _as_iso(text) or ()
+    readings = iso_readings(text) or ()
     for reading in (text,) * (text[4:5] == "-") + readings[:: -1 if month_first else 1]:
         try:
             moment = datetime.fromisoformat(reading)
@@ -70,7 +70,7 @@ def read_category(row: Mapping[Any, Any], name: str, levels: dict[str, str]) -> 
         text = text.removesuffix(" 00:00:00")
     if text in levels:
         return levels[text]
-    for key in (canonical, _as_word, _as_number)[: 3 if is_number or "." in text else 2]:
+    for key in (canonical, word_form, number_form)[: 3 if is_number or "." in text else 2]:
         wanted = key(text)
         alike = {level for spelling, level in levels.items() if key(spelling) == wanted}
         if len(alike) == 1:

@@ -7,8 +7,9 @@ from treeprune.render import captions, drawing
 from treeprune.render.colours import RAMP, scheme_for
 from treeprune.render.conditions import gap_note
 from treeprune.render.excerpt import Room, fold
-from treeprune.render.lettering import clipped, fonts_for, legible, width, wrapped
+from treeprune.render.lettering import clipped, fonts_for, width, wrapped
 from treeprune.render.templating import fill
+from treeprune.render.terminal import visible
 from treeprune.tree.model import Model
 
 ROOM = Room(tips=50, levels=20, most_nodes=10_000)
@@ -40,7 +41,7 @@ def picture(tree: Model, node: int | None, depth: int | None) -> Picture:
     shapes = drawing.draw(excerpt, scheme)
     subtitle = captions.heading(tree) + (f". From node {node}" if excerpt.indices[0] else "")
     inner = max(shapes.width, _NARROWEST, width(subtitle, drawing.LABEL))
-    title = clipped(legible(tree.schema.target.name), inner, _HEADING, bold=True)
+    title = clipped(visible(tree.schema.target.name), inner, _HEADING, bold=True)
     keys = _flowed(scheme.legend(), inner)
     top = _MARGIN + 52 + keys[-1].y + 38
     notes = [
@@ -76,7 +77,7 @@ def _flowed(legend: list[tuple[str, str]], room: float) -> list[_Key]:
     """The legend's entries, in as many lines as they need."""
     keys, x, y = [], 0.0, 0.0
     for colour, name in legend:
-        text = clipped(legible(name), _KEY_ROOM, drawing.LABEL)
+        text = clipped(visible(name), _KEY_ROOM, drawing.LABEL)
         length = 18 + width(text, drawing.LABEL)
         if x + length > room:
             x, y = 0.0, y + _KEY_LINE

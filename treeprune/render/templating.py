@@ -2,13 +2,13 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from treeprune.render.lettering import legible
+from treeprune.render.terminal import visible
 
 
 def _shown(value: object) -> object:
     if isinstance(value, float):
         return f"{value:.1f}".removesuffix(".0")  # a coordinate
-    return legible(value) if type(value) is str else value  # not markup, which is a subclass
+    return visible(value) if type(value) is str else value  # not markup, which is a subclass
 
 
 _TEMPLATES = Environment(
