@@ -81,7 +81,7 @@ def test_no_scale_of_y_changes_the_splits_or_the_pruning(scale):
     assert pruned(scaled, "ccp").n_leaves == pruned(plain, "ccp").n_leaves
 
 
-@pytest.mark.parametrize("scale", [1e-100, 1e-3, 1e6, 1e100])
+@pytest.mark.parametrize("scale", [1e-50, 1e-3, 1e6, 1e49])
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_no_scale_of_the_weights_changes_the_splits_or_the_pruning(scale, classes):
     frame = random_table(2, 80, classes, weights=True)
@@ -134,7 +134,7 @@ def test_rows_without_weight_are_as_good_as_absent(algorithm, missing):
     assert outline(pruned(with_them, "ebp")) == outline(pruned(without, "ebp"))
 
 
-@pytest.mark.parametrize("weights", [[1, -1, 1], [0, 0, 0]])
+@pytest.mark.parametrize("weights", [[1, -1, 1], [0, 0, 0], [1, 1e51, 1], [1, 1e-51, 1]])
 def test_impossible_weights_are_refused(weights):
     with pytest.raises(InputError, match="weight"):
         grown(table(x=[1, 2, 9], y="abb", w=weights))

@@ -215,6 +215,13 @@ def test_spellings_of_one_word_are_one_category():
     assert_all_give("aaabcc", tree, table(x=["ÉLAN", "élan", " Élan ", "Aa", "AA", " "]))
 
 
+def test_every_spelling_that_training_merged_is_known(tmp_path):
+    spellings = ["dark red", "dark red", "dark  red", "ｄａｒｋ red", "dark red.", "dark red\t"]
+    frame = table(x=[*spellings, "dark red\xa0", *["blue"] * 9], y="a" * 7 + "b" * 9)
+    treeprune.grow(frame, "y").save(tmp_path / "tree.json")
+    assert_all_give(frame.y, treeprune.load(tmp_path / "tree.json"), frame)
+
+
 @given(st.lists(st.text("aAbB.01 é１’'", max_size=4), min_size=2, max_size=12))
 def test_python_reads_any_category_as_predict_does(texts):
     frame = table(x=[*texts[::2], "Abba", "1.0"], y=[f"k{n}" for n in range(len(texts[::2]) + 2)])

@@ -85,6 +85,8 @@ def test_task_and_classes(targets, options, classes):
         ({"y": [0, 1]}, {"task": "regression", "class_weight": "balanced"}, "not apply"),
         ({"y": [0, 1], "w": [1, -1]}, {"weight": "w"}, "row 2: the weight in column 'w' is -1"),
         ({"y": [0, 1], "w": [1, None]}, {"weight": "w"}, "is missing"),
+        ({"y": [0, 1], "w": [1, 1e40]}, {"weight": "w", "class_weight": {"1": 1e40}}, "to 1e"),
+        ({"y": [0, 1]}, {"costs": {"0": {"1": 1e60}}}, "--costs must be"),
         ({"y": [0, 1], "w": [0, 0]}, {"weight": "w"}, "every weight"),
         ({"y": [0, 1], "age": [0, 0]}, {"drop": "agee"}, "Did you mean 'age'"),
         ({"y": [0, 1]}, {"features": "y"}, "is the target"),

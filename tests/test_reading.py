@@ -159,6 +159,9 @@ REFUSED = {
     "no header": (BODY, "header looks like data"),
     "misspelt target": (CLEAN.replace("sold", "solde"), "Did you mean 'solde'"),
     "open quote": (CLEAN + '1,"a,2,no\n' + BODY, "unclosed quote"),
+    "paired quotes": (CLEAN.replace(",Köln", ',"Köln'), "line 5: a stray quote"),
+    "inch mark": (HEADER + '1,"3"",2,no\n2,4,3,no\n3,"5",4,no\n', "line 2: a stray quote"),
+    "ditto marks": (CLEAN + BODY * 200 + '1,",2,no\n' * 2, "line 1409: a stray quote"),
     "binary": (b"\0\1\2\3" * 9, "is not text"),
     "cut gzip": (gzip.compress(CLEAN.encode())[:40], "Cannot read"),
     "two files": (zipped(a=CLEAN, b=CLEAN), "must hold one file"),
@@ -191,6 +194,17 @@ def test_all_rows_keeps_what_looks_like_totals(saved):
     path = saved("brand,price,sold\n" + "Esso,1,no\nShell,2,no\n" * 3 + "Total,3,yes\n")
     assert len(learn(path)) == 6
     assert len(learn(path, all_rows=True)) == 7
+
+
+def test_values_may_span_lines(saved):
+    like_rows = 'address,sold\n"Main St, 5\nBonn",no\n'
+    assert len(learn(saved(like_rows), all_rows=True)) == 1
+    assert len(learn(saved(like_rows + '"Ring 2\nUlm",yes\n'))) == 2
+
+
+def test_inch_marks_in_unquoted_text_join_nothing(saved):
+    dataset = learn(saved('pipe,sold\n3",no\n4,no\n5",yes\n'))
+    assert dataset.schema.columns[0].levels == ('3"', "4", '5"')
 
 
 def test_a_real_row_of_the_brand_total_stays(saved):

@@ -38,6 +38,7 @@ def test_a_split_on_whether_the_value_is_known():
 
 def test_thresholds_are_the_shortest_exact_text():
     assert "x > 0.0014" in rules(table(x=[0.0011, 0.0013, 0.0015], y="aab"))
+    assert "x > 1.0000000000000002" in rules(table(x=[1 + 2**-52, 1 + 2**-51], y="ab"))
     assert "x > 2024-01-02" in rules(table(x=["2024-01-01", "2024-01-01", "2024-01-03"], y="aab"))
 
 

@@ -136,12 +136,27 @@ def test_a_stray_word_is_reported_with_its_line(files):
         files.later(files.learn(["1", "2"]), ["1", "ten"])
 
 
-def test_a_later_file_on_another_percent_scale_is_pointed_out(files, caplog):
-    trained = files.learn(["5%", "12%"])
-    files.later(trained, ["0.05"])
-    assert not caplog.messages
-    files.later(trained, ["12"])
-    assert "training had percent signs" in caplog.text
+def test_shares_and_percentages_stand_for_each_other(files):
+    assert_same(files.later(files.learn(["5%", "12%"]), ["0.05"]), [0.05])
+    assert_same(files.later(files.learn(["0.05", "0.12"]), ["5%"]), [0.05])
+    assert_same(files.learn(["5%", "0.12"]).values, [[0.05, 0.12]])
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "as_written"), [(["5%", "12%"], "12", 12), (["5", "12"], "12%", 0.12)]
+)
+def test_a_later_file_on_another_percent_scale_is_asked_about(files, first, later, as_written):
+    trained = files.learn(first)
+    with pytest.raises(InputError, match=r"percent sign.*--numeric x"):
+        files.later(trained, [later])
+    assert_same(files.later(trained, [later], numeric="x"), [as_written])
+
+
+@pytest.mark.parametrize(("cells", "first"), [(["$5", "€7"], 5), (["5%", "7"], 0.05)])
+def test_mixed_units_are_asked_about(files, cells, first):
+    with pytest.raises(InputError, match=r"line 3: .* is not in [$%], as others are.*--numeric x"):
+        files.learn(cells)
+    assert_same(files.learn(cells, numeric="x").values, [[first, 7]])
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,10 @@ MAX_NODES = 50_000_000
 # Nodes times classes.
 MAX_COUNTS = 400_000_000
 MAX_TREE_BYTES = 8_000_000_000
-# The squares of larger targets and weights would overflow when summed.
+# The squares of larger targets would overflow when summed.
 MAX_MAGNITUDE = 1e150
+# Gains are compared by products of several sums of weights, which must stay in range.
+MIN_WEIGHT, MAX_WEIGHT = 1e-50, 1e50
 
 MAX_CONFIG_BYTES = 1_000_000
 # With every alias expanded.

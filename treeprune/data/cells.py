@@ -19,6 +19,8 @@ class Cells:
     codes: Ints
     # Whether they were typed as numbers, so that how they were once written is lost.
     from_numbers: bool = False
+    # The cells that had more around their text than plain spaces, such as a tab.
+    padded: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, column: pd.Series) -> "Cells":
@@ -26,11 +28,13 @@ class Cells:
             # As objects, True would equal 1, and lists would have no hash.
             column = column.map(cell_text, na_action="ignore")
         codes, distinct = pd.factorize(column)
-        texts = [cell_text(value).strip(" \0").strip() for value in distinct.tolist()]
+        written = [cell_text(value).strip(" \0") for value in distinct.tolist()]
+        texts = list(map(str.strip, written))
+        padded = frozenset() if texts == written else frozenset(written).difference(texts)
         if not all(texts):
             filled = np.array([bool(text) for text in texts] + [False])
             codes = np.where(filled, np.cumsum(filled) - 1, -1)[codes]
-        return cls(list(filter(None, texts)), codes, holds_numbers(column))
+        return cls(list(filter(None, texts)), codes, holds_numbers(column), padded)
 
     @cached_property
     def counts(self) -> Ints:

@@ -85,6 +85,22 @@ class DelimitedFile:
             with pd.read_csv(**options) as reader:
                 yield from (_within(frame, extent) for frame in reader)
 
+    def swallowing_row(self, frame: pd.DataFrame) -> int | None:
+        """The first row in which two stray quotes have made one cell of several rows.
+
+        They show as a column in which every cell of several lines splits into whole rows.
+        """
+        separator, last = self.layout.separator, frame.shape[1] - 1
+        for position, (_, column) in enumerate(frame.items()):
+            if not last or holds_numbers(column) or not self.layout.has_quotes:
+                continue
+            cells = [text for text in column.unique() if isinstance(text, str) and "\n" in text]
+            rows = (separator * position + cell + separator * (last - position) for cell in cells)
+            lines = (line for row in rows for line in row.splitlines() if line)
+            if cells and all(line.count(separator) == last for line in lines):
+                return int((column == cells[0]).argmax())
+        return None
+
     def _read_all(self, as_text: Collection[int] = ()) -> pd.DataFrame:
         with self._options(as_text) as options, warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such columns are read again

@@ -14,10 +14,11 @@ from treeprune.data.schema import UNSEEN, Column, Schema
 from treeprune.data.table import Table
 from treeprune.data.targets import encode_target, labelled_rows, row_weights
 from treeprune.data.values import (
+    AS_WRITTEN,
     Parsed,
     is_lenient,
     parsed_values,
-    stray_error,
+    refuse_misfits,
     typed_kind,
     typed_values,
 )
@@ -66,30 +67,30 @@ def _find(table: Table, column: Column, own_names: set[str]) -> str:
 def _encoded(table: Table, name: str, column: Column, settings: Settings, loud: bool) -> Floats:
     if column.kind == "category":
         return _codes(table, name, column, settings, loud)
+    is_checked = loud and not is_lenient(table, name, settings)
     if typed_kind(table.frame[name]) == column.kind:
         values, percent = typed_values(table, name, loud), False
     else:
         parsed = Parsed.of(Cells.of(table.frame[name]), column.kind)
-        if (
-            parsed.strays.any()
-            and loud
-            and not (column.lenient or is_lenient(table, name, settings))
-        ):
-            advice = f"Correct it, or give --numeric {name} to read such text as gaps."
-            raise stray_error(table, name, parsed, advice)
+        if is_checked and not column.lenient:
+            refuse_misfits(table, name, parsed, may_be_categories=False)
         values, _ = parsed_values(table, name, parsed, settings, column.notation, loud)
         percent = bool(parsed.percents.any())
-    if loud and percent != column.percent:
-        _count_changed_scale(table, name, values, percent)
+    if is_checked and percent != column.percent:
+        _refuse_other_scale(table, name, column, values)
     return values
 
 
-def _count_changed_scale(table: Table, name: str, values: Floats, percent: bool) -> None:
-    if percent:
-        finding, count = "percent signs, which training did not have", np.isfinite(values).sum()
+def _refuse_other_scale(table: Table, name: str, column: Column, values: Floats) -> None:
+    """Where only one of two files has percent signs, the other must plainly hold shares."""
+    if column.percent and (large := abs(values) > 1).any():
+        place = table.place(int(np.argmax(large)))
+        fault = f"{place}: column {name!r} has no percent sign, but it had one in training"
+    elif not (column.percent or column.shares):
+        fault = f"{table.name}: column {name!r} has percent signs, but training had numbers over 1"
     else:
-        finding, count = "large numbers where training had percent signs", (abs(values) > 1).sum()
-    table.tally.add(finding, name, int(count), ["12% is 0.12"])
+        return
+    raise InputError(f"{fault}. Write it as in training, or give --numeric {name} to {AS_WRITTEN}.")
 
 
 def _codes(table: Table, name: str, column: Column, settings: Settings, loud: bool) -> Floats:

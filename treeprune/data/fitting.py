@@ -5,8 +5,9 @@ from dataclasses import replace as with_changes
 import numpy as np
 from msgspec.structs import replace
 
-from treeprune.arrays import Floats
+from treeprune.arrays import Floats, Mask
 from treeprune.data.dataset import Dataset
+from treeprune.data.levels import Codebook
 from treeprune.data.schema import MANY_LEVELS, UNSEEN, Column, Schema
 from treeprune.settings import Settings
 
@@ -59,7 +60,21 @@ def _fit_category(
     names = np.array(column.levels, object)
     kept, pooled = (totals > 0) & ~rare, (totals > 0) & rare
     mode = float(np.argmax(np.append(totals[kept], 0))) if impute and totals.any() else None
-    return replace(column, levels=tuple(names[kept]), pooled=tuple(names[pooled]), fill=mode)
+    return replace(
+        column,
+        levels=tuple(names[kept]),
+        pooled=tuple(names[pooled]),
+        spellings=_spellings_of(column, totals > 0),
+        fill=mode,
+    )
+
+
+def _spellings_of(column: Column, seen: Mask) -> tuple[str, ...]:
+    if not column.spellings:
+        return ()
+    codebook = Codebook(column.codes())
+    codes = {text: codebook.code(text) for text in column.spellings}
+    return tuple(text for text, code in codes.items() if code != UNSEEN and seen[code])
 
 
 def _mean(values: Floats, weights: Floats) -> float | None:

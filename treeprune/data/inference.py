@@ -16,8 +16,15 @@ from treeprune.data.matrix import stacked
 from treeprune.data.names import UNNAMED, folded
 from treeprune.data.schema import Column, Notation, Schema
 from treeprune.data.table import Table
-from treeprune.data.targets import count_variants, infer_target, labelled_rows, row_weights
-from treeprune.data.values import Parsed, parsed_values, stray_error, typed_kind, typed_values
+from treeprune.data.targets import (
+    WEIGHT_RANGE,
+    are_weights,
+    count_variants,
+    infer_target,
+    labelled_rows,
+    row_weights,
+)
+from treeprune.data.values import Parsed, parsed_values, refuse_misfits, typed_kind, typed_values
 from treeprune.errors import InputError, listing, notices
 from treeprune.limits import MAX_LEVELS
 from treeprune.settings import Settings
@@ -56,8 +63,8 @@ def infer_dataset(table: Table, settings: Settings) -> Dataset:
 
     schema = Schema(target, tuple(column for column, _ in features))
     dataset = Dataset(schema, stacked([v for _, v in features], len(table)), targets, weights)
-    if target.class_weights and not dataset.weights.any():
-        raise InputError("--class-weight leaves every row with a weight of zero.")
+    if target.class_weights and not (dataset.weights.any() and are_weights(dataset.weights).all()):
+        raise InputError(f"--class-weight must leave the rows with weights {WEIGHT_RANGE}.")
     return dataset
 
 
@@ -91,6 +98,11 @@ def _is_margin(table: Table, name: str) -> bool:
     return name.startswith(UNNAMED) and bool(table.frame[name].isna().all())
 
 
+def _are_shares(values: Floats) -> bool:
+    # The first rows rule most columns out.
+    return not any((abs(part) > 1).any() for part in (values[:100], values))
+
+
 @dataclass(frozen=True)
 class _FeatureReader:
     table: Table
@@ -122,14 +134,10 @@ class _FeatureReader:
 
     def _ordered(self, name: str, parsed: Parsed) -> tuple[Column, Floats] | str:
         lenient = name in self.settings.numeric
-        if parsed.strays.any() and not lenient:
-            if name not in self._kept and self._is_mixed_identifier(name, parsed.cells):
-                return _IDENTIFIER
-            advice = (
-                f"Correct it, or give --numeric {name} to read such text as gaps, "
-                f"or --categorical {name}."
-            )
-            raise stray_error(self.table, name, parsed, advice)
+        if name not in self._kept and self._is_mixed_identifier(name, parsed):
+            return _IDENTIFIER
+        if not lenient:
+            refuse_misfits(self.table, name, parsed, may_be_categories=True)
         usual = self._usual_date_order(parsed) if parsed.kind == "date" else None
         values, notation = parsed_values(self.table, name, parsed, self.settings, usual)
         percent = bool(parsed.percents.any())
@@ -137,8 +145,9 @@ class _FeatureReader:
         return self._unless_useless(column, values)
 
     @staticmethod
-    def _is_mixed_identifier(name: str, cells: Cells) -> bool:
-        return kinds.has_identifier_name(name) and kinds.is_identifying_text(name, cells)
+    def _is_mixed_identifier(name: str, parsed: Parsed) -> bool:
+        is_suspect = kinds.has_identifier_name(name) and bool(parsed.strays.any())
+        return is_suspect and kinds.is_identifying_text(name, parsed.cells)
 
     def _usual_date_order(self, parsed: Parsed) -> Notation | None:
         return None if parsed.shown() or not parsed.ambiguous.any() else self._file_date_order
@@ -152,6 +161,8 @@ class _FeatureReader:
         return shown.pop() if len(shown) == 1 else None
 
     def _unless_useless(self, column: Column, values: Floats) -> tuple[Column, Floats] | str:
+        if column.kind == "number" and _are_shares(values):
+            column = replace(column, shares=True)
         if column.name in self.settings.features:
             return column, values
         if np.isnan(values[0]) and np.isnan(values).all():
@@ -172,5 +183,6 @@ class _FeatureReader:
             )
         levels, variants = find_levels(cells, exact=name in self.settings.categorical)
         count_variants(self.table, name, cells, variants)
-        column = Column(name, "category", tuple(levels))
+        written = {*cells.texts, *cells.padded}.difference(levels)
+        column = Column(name, "category", tuple(levels), spellings=tuple(sorted(written)))
         return column, cells.spread(Codebook(column.codes()).codes_of(cells))

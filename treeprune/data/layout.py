@@ -6,6 +6,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -54,6 +55,11 @@ class Layout:
     @property
     def last_named(self) -> int:
         return max(position for position, name in enumerate(self.header) if name.strip())
+
+    @cached_property
+    def has_quotes(self) -> bool:
+        with self.path.open("rb") as file:
+            return any(b'"' in block for block in iter(partial(file.read, _BLOCK_BYTES), b""))
 
     def open(self) -> TextIO:
         return self.path.open(encoding=self.encoding)

@@ -21,6 +21,10 @@ GAP_WORDS = frozenset(
 LEADING_ZERO = re.compile(r"0\d+")
 
 _CURRENCY = r"(?:US|[ACR]|HK|NT)?\$|[€£¥₹₩₽₺₪฿元円]|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|kr\.?|zł|Kč"
+_SIGNS = {
+    "USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "INR": "₹", "kr.": "kr",
+    "CNY": "¥", "RMB": "¥", "元": "¥", "JPY": "¥", "円": "¥",
+}  # fmt: skip
 _WRITTEN = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<inner_sign>[-+]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.])?)(?:[eE](?P<exponent>[-+]?\d{1,4}))?"
@@ -44,8 +48,8 @@ class Number(NamedTuple):
 
     point: float | None
     comma: float | None
-    percent: bool
-    currency: str | None
+    # "%", a currency by its sign, or "".
+    unit: str
 
 
 def parse_number(text: str) -> Number | None:
@@ -66,7 +70,8 @@ def parse_number(text: str) -> Number | None:
     point, comma = map(value, _DIGITS)
     if point is None and comma is None:
         return None
-    return Number(point, comma, bool(parts["percent"]), parts["before"] or parts["after"])
+    unit = parts["percent"] or parts["before"] or parts["after"] or ""
+    return Number(point, comma, _SIGNS.get(unit, unit))
 
 
 def marks_shown(numbers: Iterable[Number | None]) -> set[Notation]:

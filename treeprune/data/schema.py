@@ -21,13 +21,17 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     levels: tuple[str, ...] = ()
     # Rare categories, which share the code after the last level.
     pooled: tuple[str, ...] = ()
+    # Other ways in which training wrote its categories, for SQL, which matches text exactly.
+    spellings: tuple[str, ...] = ()
     # The value or code that stands in for a gap, under `--missing impute`.
     fill: float | None = None
     # The only threshold allowed, in a column that was made two-valued.
     cut: float | None = None
     # How training wrote its values, to settle a later file that leaves it open.
     notation: Notation | None = None
+    # Whether it had percent signs, and whether all its values were within ±1.
     percent: bool = False
+    shares: bool = False
     # Whether stray text is a gap, as under `--numeric`.
     lenient: bool = False
 

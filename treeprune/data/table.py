@@ -186,6 +186,12 @@ def _text_tables(
         }
         table = replace(blank, frame=frame, gap_words=gap_words)
         if not settings.all_rows:
+            if (row := file.swallowing_row(frame)) is not None:
+                raise InputError(
+                    f"{table.place(row)}: a stray quote seems to join the next rows to this one. "
+                    'Write a quote within a value as in "3"" pipe", or give --all-rows if the '
+                    "value does span lines."
+                )
             table = _without_furniture(table, at_start=number == 0, at_end=following is None)
         yield table
 

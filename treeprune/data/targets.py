@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from treeprune.arrays import Floats
+from treeprune.arrays import Floats, Mask
 from treeprune.data.cells import Cells
 from treeprune.data.kinds import ordered_reading
 from treeprune.data.levels import Codebook, find_levels
@@ -17,17 +17,18 @@ from treeprune.data.values import (
     Parsed,
     is_lenient,
     parsed_values,
-    stray_error,
+    refuse_misfits,
     typed_kind,
     typed_values,
 )
 from treeprune.errors import InputError, counted, notices, suggestion
-from treeprune.limits import MAX_CLASSES, MAX_MAGNITUDE
+from treeprune.limits import MAX_CLASSES, MAX_MAGNITUDE, MAX_WEIGHT, MIN_WEIGHT
 from treeprune.settings import Settings
 
 _ONLY_CLASSIFY = ("c45", "id3", "oblivious")
 # Whole numbers are classes if they take at most this many values.
 _FEW_VALUES = 10
+WEIGHT_RANGE = f"from {MIN_WEIGHT:g} to {MAX_WEIGHT:g}"
 
 
 def infer_target(
@@ -88,14 +89,18 @@ def labelled_rows(table: Table, targets: Floats) -> tuple[Table, Floats]:
     return table.where(labelled), targets[labelled]
 
 
+def are_weights(weights: Floats) -> Mask:
+    return np.asarray(weights == 0) | ((weights >= MIN_WEIGHT) & (weights <= MAX_WEIGHT))
+
+
 def row_weights(table: Table, name: str, settings: Settings) -> Floats:
     weights, _ = _numbers(table, name, settings)
-    if not (usable := (weights >= 0) & (weights <= MAX_MAGNITUDE)).all():
+    if not (usable := are_weights(weights)).all():
         row = int(np.argmin(usable))
         found = "missing" if np.isnan(weights[row]) else number_text(weights[row])
         raise InputError(
-            f"{table.place(row)}: the weight in column {name!r} is {found}. Weights must not be "
-            f"negative, missing or above {MAX_MAGNITUDE:g}; use 0 for a row that should not count."
+            f"{table.place(row)}: the weight in column {name!r} is {found}. Weights must be "
+            f"{WEIGHT_RANGE}, or 0 for a row that should not count."
         )
     if not weights.any():
         raise InputError(f"{table.name}: every weight in column {name!r} is zero.")
@@ -109,12 +114,8 @@ def _numbers(
         return typed_values(table, name).astype(np.float64, copy=False), table.typed_notation
     parsed = Parsed.of(Cells.of(table.frame[name]), "number")
     trained = trained or Target(name)
-    if parsed.strays.any() and not (trained.lenient or is_lenient(table, name, settings)):
-        advice = (
-            f"Correct it, or give --numeric {name} to read such text as gaps, "
-            f"or --categorical {name} if these are classes."
-        )
-        raise stray_error(table, name, parsed, advice)
+    if not (trained.lenient or is_lenient(table, name, settings)):
+        refuse_misfits(table, name, parsed, may_be_categories=True)
     return parsed_values(table, name, parsed, settings, trained.notation)
 
 
@@ -128,7 +129,7 @@ def _is_numeric(column: pd.Series, settings: Settings) -> bool:
         return not _asks_for_classes(settings)
     # Classes such as 01 or 10% would lose their spelling as numbers.
     is_spelled = any(map(LEADING_ZERO.fullmatch, cells.texts))
-    is_dressed = bool(parsed.percents.any() or parsed.amounts.any())
+    is_dressed = any(parsed.units)
     return not (
         (is_spelled and len(cells.texts) <= _FEW_VALUES)
         or ((is_spelled or is_dressed) and _asks_for_classes(settings))
@@ -230,14 +231,16 @@ def _with_stakes(target: Target, settings: Settings) -> Target:
         weights = [1.0] * len(target.classes)
         for given, weight in settings.class_weight.items():
             weights[index(given, "--class-weight")] = weight
-        if not 0 < max(weights) <= MAX_MAGNITUDE:
-            raise InputError(f"--class-weight must not be all zero, or above {MAX_MAGNITUDE:g}.")
+        if not (any(weights) and are_weights(np.array(weights)).all()):
+            raise InputError(f"--class-weight must be 0 or {WEIGHT_RANGE}, and not all zero.")
         target = replace(target, class_weights=tuple(weights))
     if settings.costs:
         costs = 1 - np.eye(len(target.classes))
         for actual, by_predicted in settings.costs.items():
             for predicted, cost in by_predicted.items():
                 costs[index(actual, "--costs"), index(predicted, "--costs")] = cost
+        if not are_weights(costs).all():
+            raise InputError(f"--costs must be 0 or {WEIGHT_RANGE}.")
         target = replace(target, costs=tuple(map(tuple, costs.tolist())))
     return target
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from treeprune.arrays import Floats, Mask
 from treeprune.data.cells import Cells, holds_numbers
@@ -17,6 +18,7 @@ from treeprune.settings import Settings
 
 Kind = Literal["number", "date"]
 
+AS_WRITTEN = "take the numbers as they are, with 12% as 0.12"
 _GAPS = "read as gaps"
 _NOTATIONS: dict[Kind, tuple[Notation, Notation]] = {
     "number": ("point", "comma"),
@@ -68,17 +70,17 @@ class Parsed:
     kind: Kind
     first: Floats
     second: Floats
-    # Which texts say that there is no value, and which have a percent or a currency sign.
+    # Which texts say that there is no value.
     gaps: Mask
-    percents: Mask
-    amounts: Mask
+    # Each text's percent or currency sign, or "".
+    units: NDArray[np.str_]
 
     @classmethod
     def of(cls, cells: Cells, kind: Kind) -> "Parsed":
         gaps = np.array([text in GAP_WORDS for text in cells.texts], bool)
-        percents, amounts = np.zeros((2, len(gaps)), bool)
+        units = np.zeros(len(gaps), "U3")
         if kind == "date":
-            return cls(cells, kind, *parse_dates(cells.texts), gaps, percents, amounts)
+            return cls(cells, kind, *parse_dates(cells.texts), gaps, units)
         point = np.array(pd.to_numeric(np.array(cells.texts, object), errors="coerce"), np.float64)
         # pandas has read the plain ones. Of those, only the likes of 1.234 can have a comma value.
         comma = np.where(["." in text for text in cells.texts], np.nan, point)
@@ -87,10 +89,10 @@ class Parsed:
             if number := parse_number(cells.texts[index]):
                 point[index] = np.nan if number.point is None else number.point
                 comma[index] = np.nan if number.comma is None else number.comma
-                percents[index], amounts[index] = number.percent, number.currency is not None
+                units[index] = number.unit
         gaps |= np.isinf(point) | np.isinf(comma)
         point[gaps] = comma[gaps] = np.nan
-        return cls(cells, kind, point, comma, gaps, percents, amounts)
+        return cls(cells, kind, point, comma, gaps, units)
 
     @property
     def readable(self) -> Mask:
@@ -100,6 +102,14 @@ class Parsed:
     def strays(self) -> Mask:
         """The texts that are neither values nor gaps."""
         return ~self.readable & ~self.gaps
+
+    @property
+    def percents(self) -> Mask:
+        return np.asarray(self.units == "%")
+
+    @property
+    def amounts(self) -> Mask:
+        return np.asarray(self.units != "") & ~self.percents
 
     @property
     def ambiguous(self) -> Mask:
@@ -136,14 +146,28 @@ def is_lenient(table: Table, name: str, settings: Settings) -> bool:
     return any(name in table.names.matches(given) for given in settings.numeric)
 
 
-def stray_error(table: Table, name: str, parsed: Parsed, advice: str) -> InputError:
-    row, text = parsed.cells.first(parsed.strays)
-    others = int(parsed.cells.counts[parsed.strays].sum()) - 1
-    more = f" (nor are {others:,} more of its cells)" if others else ""
-    return InputError(
-        f"{table.place(row)}: {text!r:.60} in column {name!r} is not a {parsed.kind}{more}. "
-        + advice
-    )
+def refuse_misfits(table: Table, name: str, parsed: Parsed, may_be_categories: bool) -> None:
+    """Stop at a stray word, or at numbers whose units cannot be compared."""
+
+    def refusal(misfits: Mask, fault: str, leniency: str) -> InputError:
+        row, text = parsed.cells.first(misfits)
+        return InputError(
+            f"{table.place(row)}: {text!r:.60} in column {name!r} {fault}. Correct it, or give "
+            f"--numeric {name} to {leniency}{f', or --categorical {name}' * may_be_categories}."
+        )
+
+    if parsed.strays.any():
+        others = int(parsed.cells.counts[parsed.strays].sum()) - 1
+        more = f" (nor are {others:,} more of its cells)" if others else ""
+        raise refusal(parsed.strays, f"is not a {parsed.kind}{more}", "read such text as gaps")
+    signed = parsed.units != ""
+    if signed.any():
+        unit = parsed.units[signed][0]
+        # Beside 12%, 0.15 is plainly a share, but 15 may have lost its sign.
+        large = np.fmin(abs(parsed.first), abs(parsed.second)) > 1
+        misfits = (parsed.units != unit) & (signed | (large & (unit == "%")))
+        if misfits.any():
+            raise refusal(misfits, f"is not in {unit}, as others are", AS_WRITTEN)
 
 
 def _notation(

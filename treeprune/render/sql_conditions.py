@@ -7,7 +7,7 @@ from math import floor
 
 from treeprune.data.levels import Codebook, canonical
 from treeprune.data.numbers import number_text
-from treeprune.data.schema import Column
+from treeprune.data.schema import UNSEEN, Column
 from treeprune.errors import InputError
 from treeprune.render.forks import Fork
 from treeprune.render.sql_literals import identifier, number_literal, text_literal
@@ -122,6 +122,9 @@ def _spellings(column: Column) -> list[str]:
             for text in (form, form.lower(), form.capitalize(), form.title(), form.upper()):
                 if codebook.code(text) == code:
                     found[text] = code
+    for text in column.spellings:
+        if (code := codebook.code(text)) != UNSEEN:
+            found[text] = code
     claims = Counter(text for texts in typed.values() for text in set(texts))
     found = {t: codes[level] for level in typed for t in typed[level] if claims[t] == 1} | found
     literals: list[list[str]] = [[] for _ in range(column.n_codes)]
