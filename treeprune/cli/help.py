@@ -36,7 +36,7 @@ def sections(parameters: list[Any]) -> Sections:
         elif not parameter.hidden:
             flags = ", ".join(sorted([*parameter.opts, *parameter.secondary_opts], key=len))
             row = flags if parameter.is_flag else f"{flags} {parameter.metavar}", parameter.help
-            if heading := parameter.rich_help_panel:
+            if heading := getattr(parameter, "rich_help_panel", None):
                 found.setdefault(heading, []).append(row)
             else:
                 general.append(row)
