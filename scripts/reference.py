@@ -1,0 +1,229 @@
+"""Write docs/reference.md from the command line and the settings: `make reference`."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+import typer
+from msgspec import inspect as types
+
+from treeprune.cli import app, session
+from treeprune.cli.help import sections
+from treeprune.commands import COMMANDS, settings_of
+from treeprune.conversion import _description
+from treeprune.settings import annotations
+
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
+
+# Each object that --json prints, with its keys. A test holds them to the real output.
+JSON_OBJECTS = {
+    "grow, prune, fit": {
+        "task": "`classification` or `regression`",
+        "before": "The *summary* before pruning, or null if no method ran",
+        "after": "The *summary* of the tree that is saved",
+        "steps": "A *step* for each method that ran",
+    },
+    "evaluate": {"task": "As above", "trees": "An *evaluation* for each tree"},
+    "compare": {
+        "task": "As above",
+        "methods": "An *entry* for each row of the table",
+        "best, recommended": "Indices into `methods`: the least loss, and the tree that is saved",
+    },
+    "predict": {
+        "task": "As above",
+        "predictions": "An object for each row: see [predictions](using.md#predictions)",
+    },
+    "show": {
+        "task, target, classes": "What the tree predicts",
+        "depth, nodes, leaves": "Its size",
+        "importances": "Each column's share of the fall in impurity",
+        "tree": "A flat list of [nodes](seeing.md#in-the-terminal)",
+    },
+    "splits": {
+        "node, weight": "The node's id and its training weight",
+        "criterion, impurity": "What rates the splits, and its value at the node",
+        "candidates": "A *candidate* for each column",
+    },
+    "columns": {
+        "task, rows": "The task, and the rows that have a target",
+        "columns": "A *column* for each feature",
+    },
+    "summary": {
+        "depth, nodes, leaves": "The tree's size. The root has depth 0",
+        "scores": "A *score* under `train`, `validation` and `test`, where there are such rows",
+    },
+    "score": {
+        "rows, weight": "The rows scored, and their total weight",
+        "accuracy, log_loss": "Classification",
+        "r2, rmse, mae": "Regression. The `train` score of `grow` and `prune` may lack `mae`",
+        "sse": "The summed squared error; in classification, that of the class probabilities",
+        "cost": "The total cost, under `--costs`",
+        "folds, spread": "If cross-validated: the folds, and the standard deviation of accuracy "
+        "or R² over them",
+        "auc": "From `evaluate`: the mean over the classes of each one's AUC against the rest",
+        "classes": "From `evaluate`: each class's `name`, `support`, `precision` and `recall`",
+        "confusion": "From `evaluate`: weights by actual class, then predicted class",
+    },
+    "step": {
+        "method, rule": "The method, and its test in words",
+        "leaves_before, leaves_after": "Its effect",
+        "settings": "Those that it used or chose",
+        "path": "If `ccp` or `cvp` chose a strength: the lists `strengths`, `leaves`, `training`, "
+        "`held_out` and `standard_errors`, and the index `chosen`",
+        "decisions": "With `--explain`: the `node`, `action` and `figures` of each",
+    },
+    "evaluation": {
+        "path": "The tree file",
+        "depth, nodes, leaves, scores": "Its *summary*. New rows are scored as `test`",
+        "failures": "A sentence for each gate that failed",
+        "by_leaf": "With `--by-leaf`: each `leaf`, with its `rule`, `prediction` and `scores`",
+    },
+    "entry": {
+        "algorithm, method": "The procedure",
+        "seconds": "The time to grow and prune its final tree",
+        "depth, nodes, leaves, scores": "Its *summary*. The `test` score may be cross-validated",
+        "p_value, like_best": "The test against `best`, and whether p is at least 0.05",
+    },
+    "candidate": {
+        "column, split, threshold": "The column's best split in words, and any threshold",
+        "gain, split_info, gain_ratio": "Its figures, per unit of the node's weight",
+        "best": "Whether it is the best, or tied for that",
+    },
+    "column": {
+        "column, kind": "Its name, and `number`, `date` or `category`",
+        "values": "Its range, or its first levels",
+        "distinct, gaps": "Its distinct values, and the rows without one",
+    },
+}
+
+EXIT_STATUSES = {
+    0: "Done",
+    session.GATE_FAILED: "A gate of `evaluate` failed",
+    session.BAD_INPUT: "Bad input or usage, an output that could not be written, or no memory left",
+    session.INTERRUPTED: "Interrupted by Ctrl-C",
+    session.PIPE_CLOSED: "The reader of standard output closed it",
+}
+
+OPENING = """\
+# Reference
+
+<!-- Written by scripts/reference.py. Change that or the settings, and run `make reference`. -->
+
+[Commands](#commands) · [Shared options](#shared-options) · [Config keys](#config-keys) ·
+[JSON output](#json-output) · [Exit status](#exit-status) · [Shell completion](#shell-completion)
+
+Results go to standard output, and notices and progress to standard error. As a file, `-` is
+standard input or output. A list is `a,b`, or the flag repeated. `treeprune --version` also says
+whether the kernels are compiled."""
+
+CONFIG = """\
+`-c FILE.yaml` can give every setting, and a command's argument too. A key is its flag with
+underscores. [Configs](input.md#configs) has an example, and the rules for sections."""
+
+COMPLETION = """\
+```sh
+treeprune --install-completion
+```
+
+This sets up bash, zsh or fish, whichever runs it, from the next shell on. `--show-completion`
+prints the script instead. It completes commands, flags, choices, method names and file paths. In
+zsh it starts with the second Tab of a session, since the first only loads the script."""
+
+
+def table(header: list[str], rows: Iterable[Iterable[object]]) -> str:
+    lines = [" | ".join(str(cell).replace("|", r"\|") for cell in row) for row in (header, *rows)]
+    return "\n".join(
+        [f"| {lines[0]} |", "|---" * len(header) + "|", *(f"| {x} |" for x in lines[1:])]
+    )
+
+
+def code(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def options(rows: list[tuple[str, str]]) -> str:
+    marked = ((f"`{term}`", re.sub(r"--[a-z-]+", r"`\g<0>`", meaning)) for term, meaning in rows)
+    return table(["Option", "Meaning"], marked)
+
+
+def commands() -> Iterator[str]:
+    """A group of options that several commands share whole is given once, after them all."""
+    group: Any = typer.main.get_command(app)
+    helps = {name: sections(command.params) for name, command in group.commands.items()}
+    shared = {
+        heading: helps["grow"][heading]
+        for heading in ("Columns", "Growth", "Hold-outs", "Pruning", "Reading", "Running")
+    }
+    shared["Pruning"] = [row for row in shared["Pruning"] if row in helps["compare"]["Pruning"]]
+    yield "## Commands"
+    yield table(
+        ["Command", "Purpose"],
+        ((f"[`{name}`](#{name})", c.help) for name, c in group.commands.items()),
+    )
+    for name, listed in helps.items():
+        rows = [row for part in listed.values() for row in part]
+        whole = [heading for heading, part in shared.items() if set(part) <= set(rows)]
+        yield f"### {name}"
+        yield f"```\ntreeprune {name} {rows[0][0]} [OPTIONS]\n```"
+        yield options([row for row in rows if not any(row in shared[h] for h in whole)])
+        if whole:
+            links = ", ".join(f"[{heading}](#{heading.lower()}-options)" for heading in whole)
+            yield fill(f"And the options for: {links}.", 100, break_on_hyphens=False)
+    yield "## Shared options"
+    for heading, rows in shared.items():
+        yield f"### {heading} options"
+        yield options(rows)
+
+
+def accepted(kind: types.Type) -> str:
+    """In the words with which a wrong value is refused."""
+    match kind:
+        case types.Metadata():
+            return accepted(kind.type)
+        case types.UnionType():
+            return ", or ".join(
+                accepted(t) for t in kind.types if not isinstance(t, types.NoneType)
+            )
+        case types.AnyType():  # only Python can give a frame
+            return "a path"
+        case types.IntType() if (kind.le or 0) >= 10**9:  # too high to be worth stating
+            return _description(types.IntType(ge=kind.ge))
+    return _description(kind)
+
+
+def config_keys() -> str:
+    group: Any = typer.main.get_command(app)
+    takes = {name: [group.commands[name].params[0].name, *settings_of(name)] for name in COMMANDS}
+    rows = (
+        (
+            f"`{key}`",
+            accepted(types.type_info(hint)),
+            ", ".join(name for name in takes if key in takes[name]),
+        )
+        for key, hint in annotations().items()
+    )
+    return table(["Key", "Value", "Commands"], rows)
+
+
+def blocks() -> Iterator[str]:
+    yield OPENING
+    yield from commands()
+    yield from ("## Config keys", CONFIG, config_keys())
+    yield "## JSON output"
+    yield "`--json` gives one object in place of the tables. A figure that does not apply is null."
+    for name, keys in JSON_OBJECTS.items():
+        is_output = name.partition(",")[0] in COMMANDS
+        yield f"### Output of {name}" if is_output else f"### The {name} object"
+        yield table(["Key", "Holds"], ((code(key.split(", ")), text) for key, text in keys.items()))
+    yield from ("## Exit status", table(["Status", "Meaning"], EXIT_STATUSES.items()))
+    yield from ("## Shell completion", COMPLETION)
+
+
+def page() -> str:
+    return "\n\n".join(blocks()) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8", newline="\n")
