@@ -72,11 +72,9 @@ def _parameter(name: str, kind: Any, info: Any, default: object = None) -> Param
 
 
 def _argument(name: str) -> tuple[Any, Any]:
-    description = annotations()[name].__metadata__[-1].description
-    kind = list[str] | None if name == "trees" else str | None
-    return kind, typer.Argument(
-        metavar="TREE..." if name == "trees" else name.upper(), help=description
-    )
+    if name == "trees":
+        return list[str] | None, typer.Argument(metavar="TREE...")
+    return str | None, typer.Argument(metavar=name.upper())
 
 
 def _option(name: str, heading: str, wording: str | None) -> tuple[Any, Any]:

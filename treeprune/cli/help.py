@@ -7,6 +7,8 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from treeprune.settings import annotations
+
 # By heading: how each option is written, and what it does.
 Sections = dict[str, list[tuple[str, str]]]
 
@@ -32,7 +34,8 @@ def sections(parameters: list[Any]) -> Sections:
     general = []
     for parameter in parameters:
         if parameter.param_type_name == "argument":
-            found["Argument"] = [(parameter.metavar, parameter.help)]
+            about = annotations()[parameter.name].__metadata__[-1]
+            found["Argument"] = [(parameter.metavar, about.description)]
         elif not parameter.hidden:
             flags = ", ".join(sorted([*parameter.opts, *parameter.secondary_opts], key=len))
             row = flags if parameter.is_flag else f"{flags} {parameter.metavar}", parameter.help
