@@ -235,6 +235,19 @@ def test_many_levels_do_not_wreck_a_pruned_titanic_tree(cli):
     assert file.load(Path("tree.json")).root.split.column.name == "Sex"
 
 
+def test_many_levels_do_not_wreck_c45_either(cli):
+    result = cli.json("compare", TITANIC, "-t Survived --algorithm c45 --methods ebp")
+    assert result["methods"][1]["scores"]["test"]["accuracy"] > 0.8
+
+
+def test_a_column_that_gives_the_target_away_is_pointed_out(cli):
+    frame = random_table(0, rows=60)
+    written(frame.assign(refund=frame.y == "k1"))
+    assert "Possible leak: refund alone" in cli("grow data.csv -t y").stderr
+    written(frame.assign(y=[f"k{row}" for row in range(60)]))
+    assert "leak" not in cli("grow data.csv -t y").stderr
+
+
 def test_a_class_that_training_never_saw_counts_as_an_error(cli):
     written(table(x=[1, 2], y="ab"))
     written(table(x=[2, 1, 2, 2], y="babc"), "new.csv")

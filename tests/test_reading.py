@@ -178,6 +178,13 @@ def test_faults_are_named(saved, fault):
         learn(saved(content))
 
 
+def test_a_missing_header_is_noticed_though_the_target_is_found(saved):
+    with pytest.raises(InputError, match=r"line 1 looks like data.*--header-line 1"):
+        learn(saved(BODY), "no")
+    assert len(learn(saved(BODY), "no", header_line=1)) == 6
+    assert len(learn(saved("0,1\n5,0\n6,1\n"), "1")) == 2
+
+
 def test_a_missing_file_gets_a_suggestion(saved):
     with pytest.raises(InputError, match=r"no file .*dta.csv. Did you mean 'data.csv'"):
         learn(saved(CLEAN).with_name("dta.csv"))

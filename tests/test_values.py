@@ -238,6 +238,11 @@ def test_a_category_is_the_same_however_a_later_file_is_typed(files):
     assert_same(files.later(trained, pd.Series([True, 1], dtype=object)), [4, 2])
 
 
+def test_one_and_zero_stand_for_true_and_false(files):
+    assert_same(files.later(files.learn(["False", "True"]), ["1", "0", "2"]), [1, 0, UNSEEN])
+    assert_same(files.later(files.learn(["0", "1"], categorical="x"), ["TRUE", "false"]), [1, 0])
+
+
 def test_unseen_categories(files, caplog):
     trained = files.learn(["red", "red", "blue"])
     assert_same(files.later(trained, ["green", "RED", "green"]), [UNSEEN, 1, UNSEEN])

@@ -22,8 +22,7 @@ def fit_schema(train: Dataset, settings: Settings) -> Schema:
         target = replace(
             target, class_weights=tuple((each / np.where(totals, totals, each)).tolist())
         )
-    # c45 has a guard of its own.
-    least = 0 if settings.algorithm == "c45" else settings.min_level * unit_weight(weights)
+    least = settings.min_level * unit_weight(weights)
     impute = settings.missing == "impute"
     columns = (
         _fit_category(column, values, weights, least, impute)

@@ -14,7 +14,8 @@ from treeprune.data.dataset import Dataset
 from treeprune.data.levels import Codebook, find_levels
 from treeprune.data.matrix import stacked
 from treeprune.data.names import UNNAMED, folded
-from treeprune.data.schema import Column, Notation, Schema
+from treeprune.data.numbers import parse_number
+from treeprune.data.schema import Column, Notation, Schema, Target
 from treeprune.data.table import Table
 from treeprune.data.targets import (
     WEIGHT_RANGE,
@@ -41,6 +42,11 @@ def infer_dataset(table: Table, settings: Settings) -> Dataset:
     name = table.find(settings.target)
     settings = _with_exact_names(table, settings)
     target, targets = infer_target(table, name, settings, as_text=name in settings.categorical)
+    if not settings.header_line and _lacks_header(table, target):
+        raise InputError(
+            f"{table.name}, line {table.header_line} looks like data, not column names. Add a line "
+            f"of names, or give --header-line {table.header_line} if these are the names."
+        )
     table, targets = labelled_rows(table, targets)
     target = replace(target, lenient=name in settings.numeric)
     weights = None
@@ -66,6 +72,15 @@ def infer_dataset(table: Table, settings: Settings) -> Dataset:
     if target.class_weights and not (dataset.weights.any() and are_weights(dataset.weights).all()):
         raise InputError(f"--class-weight must leave the rows with weights {WEIGHT_RANGE}.")
     return dataset
+
+
+def _lacks_header(table: Table, target: Target) -> bool:
+    """Whether the target is named like one of its values, and some other column like a number."""
+    names = list(table.frame.columns)
+    if table.header_line is None or names == [str(at) for at in range(len(names))]:
+        return False
+    is_value = target.name in target.classes or ("." in target.name and parse_number(target.name))
+    return bool(is_value) and any(parse_number(name) for name in names if name != target.name)
 
 
 def _with_exact_names(table: Table, settings: Settings) -> Settings:

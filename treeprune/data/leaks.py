@@ -31,5 +31,6 @@ def suspect_columns(data: Dataset) -> list[str]:
     pairs = np.sum(~apart, axis=1)
     allowed = np.where(categorical, 0, max(n_classes - 1, 0))
     unexplained = np.sum(surprise * ~apart, axis=1) - allowed
-    suspect = (pairs > len(sample) / 2) & (unexplained < _UNEXPLAINED * by_chance * pairs)
+    has_evidence = pairs - allowed > len(sample) / 2
+    suspect = has_evidence & (unexplained < _UNEXPLAINED * by_chance * pairs)
     return [data.schema.columns[at].name for at in np.flatnonzero(suspect)]

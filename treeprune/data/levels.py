@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
 
 import numpy as np
 
@@ -28,15 +27,26 @@ def canonical(text: str) -> str:
     return text.lower() if text.lower() in ("true", "false") else text
 
 
-def word_form(text: str) -> str:
+def _word_form(text: str) -> str:
     """Male, MALE and male. are one word, but codes such as AA, Aa and aa or AaBb are not words."""
     text = canonical(text).translate(_TYPOGRAPHY)
     is_word = _WORD.search(text) and (text.isupper() or text.istitle() or text[1:].islower())
     return text.casefold().removesuffix(".") if is_word else text
 
 
-def number_form(text: str) -> str:
+def _number_form(text: str) -> str:
     return number_text(float(text)) if _NUMBER.fullmatch(text) else text
+
+
+def _truth_form(text: str) -> str:
+    """Databases write true and false as 1 and 0."""
+    return {"1": "true", "0": "false"}.get(text := canonical(text), text)
+
+
+def looser_forms(text: str, was_number: bool) -> list[Callable[[str], str]]:
+    """The forms under which a text may match a level, from the strictest on."""
+    # 2.50 is 2.5, but 01 is 1 only if a frame has already made it so.
+    return [canonical, _word_form, *[_number_form] * (was_number or "." in text), _truth_form]
 
 
 def find_levels(cells: Cells, exact: bool) -> tuple[list[str], dict[str, str]]:
@@ -47,7 +57,7 @@ def find_levels(cells: Cells, exact: bool) -> tuple[list[str], dict[str, str]]:
     rows: Counter[str] = Counter()
     for text, count in zip(cells.texts, cells.counts.tolist(), strict=True):
         rows[text] += count
-    key = canonical if exact else word_form
+    key = canonical if exact else _word_form
     levels: dict[str, str] = {}
     variants = {}
     for text in sorted(rows, key=lambda text: (-rows[text], len(text), text)):
@@ -68,37 +78,24 @@ class Codebook:
 
     def __init__(self, codes: Mapping[str, int]) -> None:
         self._exact = codes
+        self._by_form: dict[Callable[[str], str], dict[str, int]] = {}
 
     def code(self, text: str, was_number: bool = False) -> int:
         if text in self._exact:
             return self._exact[text]
-        code = self._canonical.get(canonical(text), UNSEEN)
-        if code == UNSEEN:
-            code = self._words.get(word_form(text), UNSEEN)
-        # 2.50 is 2.5, but 01 is 1 only if a frame has already made it so.
-        if code == UNSEEN and (was_number or "." in text):
-            code = self._numbers.get(number_form(text), UNSEEN)
-        return code
+        for form in looser_forms(text, was_number):
+            if (code := self._keyed_by(form).get(form(text), UNSEEN)) != UNSEEN:
+                return code
+        return UNSEEN
 
     def codes_of(self, cells: Cells) -> Floats:
         """A code for each distinct text."""
         return np.array([self.code(text, cells.from_numbers) for text in cells.texts], np.float64)
 
-    @cached_property
-    def _canonical(self) -> dict[str, int]:
-        return self._keyed_by(canonical)
-
-    @cached_property
-    def _words(self) -> dict[str, int]:
-        return self._keyed_by(word_form)
-
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return self._keyed_by(number_form)
-
-    def _keyed_by(self, key: Callable[[str], str]) -> dict[str, int]:
-        codes: dict[str, int] = {}
-        for level, code in self._exact.items():
-            if codes.setdefault(key(level), code) != code:
-                codes[key(level)] = UNSEEN
-        return codes
+    def _keyed_by(self, form: Callable[[str], str]) -> dict[str, int]:
+        if form not in self._by_form:
+            codes = self._by_form[form] = {}
+            for level, code in self._exact.items():
+                if codes.setdefault(form(level), code) != code:
+                    codes[form(level)] = UNSEEN
+        return self._by_form[form]

@@ -6,7 +6,7 @@ from math import isfinite
 from typing import Any
 
 from treeprune.data.dates import iso_readings
-from treeprune.data.levels import canonical, number_form, word_form
+from treeprune.data.levels import looser_forms
 from treeprune.data.names import folded
 from treeprune.data.numbers import GAP_WORDS, number_text, parse_number
 
@@ -70,9 +70,9 @@ def read_category(row: Mapping[Any, Any], name: str, levels: dict[str, str]) -> 
         text = text.removesuffix(" 00:00:00")
     if text in levels:
         return levels[text]
-    for key in (canonical, word_form, number_form)[: 3 if is_number or "." in text else 2]:
-        wanted = key(text)
-        alike = {level for spelling, level in levels.items() if key(spelling) == wanted}
+    for form in looser_forms(text, is_number):
+        wanted = form(text)
+        alike = {level for spelling, level in levels.items() if form(spelling) == wanted}
         if len(alike) == 1:
             return alike.pop()
     return ""

@@ -35,8 +35,9 @@ def read_training(settings: Settings) -> Dataset:
             "C compiler, and then install treeprune again."
         )
     if suspects := suspect_columns(data):
+        which = "each of " * (len(suspects) > 1) + listing(suspects)
         notices.warning(
-            f"Possible leak: {listing(suspects)} alone predicts {data.schema.target.name} almost "
+            f"Possible leak: {which} alone predicts {data.schema.target.name} almost "
             "perfectly. If it is not known at prediction time, leave it out with --drop."
         )
     return data
