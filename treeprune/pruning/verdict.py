@@ -37,10 +37,15 @@ class Verdict:
     result: Model | None = None
     actions: dict[str, Mask] = field(default_factory=dict)
 
+    @property
+    def considered(self) -> Mask:
+        """The splits that the method looked at."""
+        nodes = self.judged.nodes
+        return ~nodes.is_leaf & ~(nodes.below(self.cut) & self.top_down)
+
     def decisions(self) -> Iterator[Decision]:
         """In the order in which they were taken."""
-        nodes = self.judged.nodes
-        judged = ~nodes.is_leaf & ~(nodes.below(self.cut) & self.top_down)
+        nodes, judged = self.judged.nodes, self.considered
         action = np.where(self.cut, "prune", "keep").astype(object)
         for name, marked in self.actions.items():
             action[marked], judged = name, judged | marked

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from treeprune.render.captions import leaf_count
 from treeprune.render.terminal import number, plain, section, share, table
 from treeprune.settings import METHODS
 from treeprune.workflows.compare import Comparison, Entry
@@ -66,8 +67,7 @@ def comparison_sections(comparison: Comparison) -> Iterator[RenderableType]:
     body = table(header, rows, labels=2, marked=comparison.recommended)
     yield section(comparison_title(comparison), body, note=LEGEND)
     chosen = comparison.entries[comparison.recommended]
-    leaves = chosen.summary.leaves
-    size = f"{leaves:,} {'leaf' if leaves == 1 else 'leaves'}"
+    size = leaf_count(chosen.summary.leaves)
     yield plain(f"Recommended: {chosen.algorithm} with {chosen.method}, {size}.")
 
 

@@ -31,13 +31,12 @@ def reasons(run: Run, shown: Ints) -> dict[int, list[str]]:
     steps = run.tree.steps[len(run.original.steps) :]
     for step, verdict in zip(steps, run.verdicts, strict=True):
         nodes = verdict.judged.nodes
-        judged = ~nodes.is_leaf & ~(nodes.below(verdict.cut) & verdict.top_down)
         if (raised := verdict.actions.get("raise")) is not None and verdict.result is not None:
             heirs = _heirs(verdict.judged, verdict.result)
             for at in _among(raised, heirs, shown):
                 action = f"Raised by {step.method} in place of #{nodes.ids[at]}"
                 found[int(heirs[at])].append(f"{action}: {_figures(verdict, at)}")
-        for at in _among(verdict.cut & judged, nodes.ids, shown):
+        for at in _among(verdict.cut & verdict.considered, nodes.ids, shown):
             found[int(nodes.ids[at])].append(f"Cut by {step.method}: {_figures(verdict, at)}")
     return dict(found)
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from math import inf
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ class _Allowed(NamedTuple):
 
 
 _ANYTHING = _Allowed()
+# By column: what reaches a node, and that in words.
+_Path = tuple[dict[int, _Allowed], dict[int, str]]
 
 
 class Paths:
@@ -37,7 +40,7 @@ class Paths:
         self._names = [as_word(column.name) for column in self._columns]
         self._forks = forks_of(tree)
         self._parent: list[int] = tree.nodes.parent.tolist()
-        self._known: dict[int, tuple[dict[int, _Allowed], dict[int, str]]] = {0: ({}, {})}
+        self._known: dict[int, _Path] = {0: ({}, {})}
 
     def rule(self, node: int) -> str:
         return " and ".join(self.conditions(node)) or "always"
@@ -48,16 +51,28 @@ class Paths:
         while node not in self._known:
             steps.append(node)
             node = self._parent[node]
-        allowed, texts = self._known[node]
+        path = self._known[node]
         for child in reversed(steps):
-            fork = self._forks[self._parent[child]]
-            at = fork.column
-            narrowed = _narrowed(allowed.get(at, _ANYTHING), fork, child - fork.first_child)
-            texts = texts | {at: _condition(self._columns[at], self._names[at], narrowed)}
+            path = self._extended(path, self._forks[self._parent[child]], child)
             if child in self._forks:
-                allowed = allowed | {at: narrowed}
-                self._known[child] = allowed, texts
-        return list(texts.values())
+                self._known[child] = path
+        return list(path[1].values())
+
+    def of_every_leaf(self) -> Iterator[tuple[int, Iterable[str]]]:
+        """Depth first, which is much quicker than leaf by leaf, as no path need be kept."""
+        waiting = [(0, self._known[0])]
+        while waiting:
+            node, path = waiting.pop()
+            if (fork := self._forks.get(node)) is None:
+                yield node, path[1].values()
+            else:
+                waiting += [(child, self._extended(path, fork, child)) for child in fork.children]
+
+    def _extended(self, path: _Path, fork: Fork, child: int) -> _Path:
+        (allowed, texts), at = path, fork.column
+        narrowed = _narrowed(allowed.get(at, _ANYTHING), fork, child - fork.first_child)
+        text = _condition(self._columns[at], self._names[at], narrowed)
+        return allowed | {at: narrowed}, texts | {at: text}
 
 
 def as_word(text: str) -> str:

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from rich.console import RenderableType
 from rich.text import Text
 
+from treeprune.errors import counted
 from treeprune.pruning.path import Path
 from treeprune.pruning.verdict import Verdict
 from treeprune.render.terminal import number, section, share, table
@@ -47,7 +48,7 @@ def summary_rows(result: Pruned) -> tuple[list[str], list[list[str]]]:
         label = "cross-validated" if score.folds else part
         figures = [headline_figures(summary.scores[part]) for summary in summaries]
         for at, name in enumerate(figures[-1]):
-            count = f" ({score.rows:,} row{'s' * (score.rows != 1)})" if at == 0 else ""
+            count = f" ({counted(score.rows, 'row')})" if at == 0 else ""
             rows.append([f"{label} {name}{count}", *(shown[name] for shown in figures)])
     return ["", *(("before", "after") if result.before else ("tree",))], rows
 

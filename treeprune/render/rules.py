@@ -28,7 +28,8 @@ def _heading(tree: Model) -> str:
 
 
 def _rules(tree: Model) -> Iterator[str]:
-    nodes, paths, trained = tree.nodes, Paths(tree), training_figures(tree)
+    nodes, trained = tree.nodes, training_figures(tree)
+    tests = {leaf: "\n  and  ".join(texts) for leaf, texts in Paths(tree).of_every_leaf()}
     target, shown = as_word(tree.schema.target.name), cache(number)
     if tree.classifies:
         classes = [as_word(name) for name in tree.schema.target.classes]
@@ -44,7 +45,7 @@ def _rules(tree: Model) -> Iterator[str]:
         if weight:
             rows = f"{shown(weight)} {'row' if weight == 1 else 'rows'}"
             support = f"coverage {weight / weights[0]:.1%} ({rows}), {quality(figures[leaf])}"
-        conditions = "\n  and  ".join(paths.conditions(leaf)) or "always"
+        conditions = tests.pop(leaf) or "always"
         yield f"Leaf {ids[leaf]}: {support}\n  if   {conditions}\n  then {target} = {answers[leaf]}"
 
 

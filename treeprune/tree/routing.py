@@ -14,7 +14,7 @@ from treeprune.tree.model import Model, decide
 from treeprune.tree.nodes import Nodes
 
 # A shared row can reach thousands of leaves, so pieces are handed over in batches.
-_BATCH_CELLS = 1 << 21
+_BATCH_PIECES = 1 << 19
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def spread(nodes: Nodes, values: Floats, reached: Ints) -> Iterator[Pieces]:
     rows = np.flatnonzero(~nodes.is_leaf[reached])
     router = Router(nodes, values)
     while len(rows):
-        pieces = Pieces(*router.spread(rows, reached, _BATCH_CELLS // nodes.stats.shape[1]))
+        pieces = Pieces(*router.spread(rows, reached, _BATCH_PIECES))
         yield pieces
         rows = rows[np.searchsorted(rows, pieces.rows[-1], "right") :]
 
@@ -117,10 +117,17 @@ def predict(tree: Model, values: Floats) -> Predictions:
         rows = pieces.rows[starts]
         entry = entry.copy() if entry is reached else entry
         entry[rows] = sum(map(len, support)) + np.arange(len(rows))
-        outputs.append(
-            np.add.reduceat(tree.outputs[pieces.leaves] * pieces.shares[:, None], starts)
-        )
-        support.append(np.add.reduceat(nodes.weight[pieces.leaves] * pieces.shares, starts))
+        outputs.append(_blended(tree.outputs, pieces, starts))
+        support.append(_blended(nodes.weight, pieces, starts))
     if entry is reached:
         return Predictions(tree, reached, entry, tree.outputs, nodes.weight)
     return Predictions(tree, reached, entry, np.concatenate(outputs), np.concatenate(support))
+
+
+def _blended(by_node: Floats, pieces: Pieces, starts: Ints) -> Floats:
+    """Each row's sum over its pieces. As a sparse product, it spares pieces × classes of memory."""
+    from scipy.sparse import csr_array
+
+    bounds = np.append(starts, len(pieces.rows))
+    shares = csr_array((pieces.shares, pieces.leaves, bounds), (len(starts), len(by_node)))
+    return np.asarray(shares @ by_node)
