@@ -6,6 +6,7 @@ target column is `target`. A row's fold is its index mod 5. An optional `peers.c
 """
 
 import argparse
+import logging
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -127,6 +128,7 @@ if __name__ == "__main__":
 
     learners = {label: partial(treeprune.fit, favor=favor) for label, favor in FAVORS.items()}
     learners["grow --prune ccp"] = partial(treeprune.grow, prune="ccp")
+    logging.disable()  # notices would only repeat for each fold
     ours = [measured(folder, label, partial(f, seed=options.seed)) for label, f in learners.items()]
     published = [pd.read_csv(path) for path in folder.glob("peers.csv")]
     results = pd.concat(ours + published)

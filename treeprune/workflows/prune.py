@@ -83,5 +83,5 @@ def _why_only_root(tree: Model, verdicts: list[Verdict]) -> str:
         "max depth": "--max-depth is 0",
         "no split": "no column offers a split that is allowed",
         "no gain": "no split gains enough",
-        "fit": "no split paid for its leaves on held-out rows",
+        "fit": "no split saves enough to pay for its leaves. Try --favor accuracy",
     }.get(tree.root.reason or "", "it was pruned before")

@@ -10,7 +10,7 @@ from treeprune.progress import Advance
 from treeprune.tree.history import Recipe
 from treeprune.tree.routing import add_outputs, descend
 
-_RECIPE = Recipe("cart", "sse", "direction", max_depth=4, min_leaf=5)
+_DEPTHS, _MIN_LEAF = {"classification": 5, "regression": 4}, 5
 _RATE, _ROW_SHARE, _COLUMN_CHANCE = 0.15, 0.6, 0.4
 # Rows' worth of zero residuals, which damp each leaf.
 _DAMPING = 4
@@ -23,7 +23,8 @@ def boosted(
     """Outputs for the lessons. Like `truth`, they have a row for each class, or one of values."""
     data = table.data
     classifies, weights = data.schema.n_classes > 0, data.weights / data.weights.mean()
-    rules = RandomColumns(table, _RECIPE, _COLUMN_CHANCE, random)
+    recipe = Recipe("cart", "sse", "direction", _DEPTHS[data.schema.task], _MIN_LEAF)
+    rules = RandomColumns(table, recipe, _COLUMN_CHANCE, random)
     rules.n_classes, rules.unit = 0, 1.0  # its trees regress on residuals, under these weights
     mean = np.average(truth, axis=1, weights=weights)[:, None]
     start = np.log(mean + 1e-9) if classifies else mean

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 class Effort:
     """The benchmark turns these down one at a time, to measure what each adds."""
 
-    forest_trees: int = 40
-    boosting_rounds: int = 40
-    lessons_per_row: int = 30
+    forest_trees: int = 60
+    boosting_rounds: int = 50
+    lessons_per_row: int = 60
     # The chance that a lesson takes a value from the neighbour rather than from the row.
-    swap_chance: float = 0.35
+    swap_chance: float = 0.4
     # The splits that look-ahead tries at a node. One is greedy growth.
     tries: int = 4
     # How many rows the teacher's opinion of a node counts for, beside the node's own.

@@ -17,7 +17,8 @@ from treeprune.tree.losses import split_gains
 from treeprune.tree.model import Model
 from treeprune.tree.routing import add_outputs
 
-_ROW_SHARE = 0.6
+# Regression trees chase outliers, so they get fewer rows and larger leaves.
+_ROW_SHARES = {"classification": 0.8, "regression": 0.6}
 _REGRESSION_LEAF, _REGRESSION_COLUMNS = 3, 0.25
 # On a larger table than this, the trees stop short of single rows.
 _FINE_ROWS = 50_000
@@ -40,14 +41,15 @@ def random_trees(
     data, n_columns = table.data, len(table.columns)
     row, coarseness = float(data.weights.mean()), max(len(data) / _FINE_ROWS, 1)
     if data.schema.n_classes:
-        min_leaf, chance = 0.0, (sqrt(n_columns) - 1) / n_columns
+        min_leaf, chance = row, (sqrt(n_columns) - 1) / n_columns
     else:
         min_leaf, chance = _REGRESSION_LEAF * row, _REGRESSION_COLUMNS
     recipe = Recipe(
         "cart", recipe.criterion, recipe.missing, None, min_leaf, coarseness * row,
         guard_levels=recipe.guard_levels,
     )  # fmt: skip
-    samples = [Sample.of(data, some_rows(table, _ROW_SHARE, random)) for _ in range(count)]
+    share = _ROW_SHARES[data.schema.task]
+    samples = [Sample.of(data, some_rows(table, share, random)) for _ in range(count)]
     trees = grow_trees(samples, RandomColumns(table, recipe, chance, random))
     for nodes, sample in zip(trees, samples, strict=True):
         yield Model(data.schema, nodes, recipe), sample.rows

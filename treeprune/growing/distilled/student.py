@@ -18,15 +18,16 @@ from treeprune.tree.sizes import allot_leaves, along, breakpoints, weakest_links
 
 # What multiplying the leaves by e must save: in errors per row, or as a share of the variance.
 _SIZE_PRICES = {
-    ("classification", "size"): 0.026,
-    ("classification", "accuracy"): 0.002,
-    ("regression", "size"): 0.04,
-    ("regression", "accuracy"): 0.015,
+    ("classification", "size"): 0.023,
+    ("classification", "accuracy"): 0.001,
+    ("regression", "size"): 0.036,
+    ("regression", "accuracy"): 0.0135,
 }
 # If the root errs on fewer rows than this, the price falls in step, so rare classes get leaves.
 _COMMON_ERROR = 0.25
-# In classification each leaf must also save this much of one real row's error.
-_LEAF_PRICE = 0.15
+# In classification each leaf must also save this many real rows' errors, and this many more for
+# each unit of the teacher's own error rate, since a teacher learns some of the noise too.
+_LEAF_PRICE, _NOISE_PRICE = 0.05, 1.25
 # An ensemble hedges, so its probabilities are raised to this power.
 _SHARPNESS = 3
 # A lesson weighs as much as its class leads, in whole steps, which keep the entropy search fast.
@@ -47,7 +48,7 @@ class Student:
             targets = self.risks.argmin(axis=1).astype(np.float64)
             weights = np.maximum(np.round((next_least - least) * _LEAD_STEPS), 1)
             self.size_price *= min(self.risks.mean(axis=0).min() / _COMMON_ERROR, 1)
-            self.leaf_price = _LEAF_PRICE / len(data)
+            self.leaf_price = (_LEAF_PRICE + _NOISE_PRICE * lessons.noise) / len(data)
             # What the engine counts as a loss of 1 per lesson.
             self.unit = float(weights.sum())
         else:

@@ -16,6 +16,7 @@ from treeprune.progress import Advance
 from treeprune.tree.history import Recipe
 
 _NEIGHBOUR_TREES = 8
+_BOOSTING_SHARE = 0.55
 # Boosting grows a tree a round for each class, which soon costs more than it adds.
 _BOOSTED_CLASSES = 8
 # Lessons stop at this many, or at a few for each row of a large table, within a limit on cells.
@@ -30,6 +31,8 @@ class Lessons:
     # Lessons by classes, or one column of values.
     outputs: Floats
     importance: Floats
+    # The forest's error rate on rows that it has not seen. 0 in regression.
+    noise: float
 
 
 def teach(data: Dataset, recipe: Recipe, effort: Effort, advance: Advance) -> Lessons:
@@ -49,13 +52,17 @@ def teach(data: Dataset, recipe: Recipe, effort: Effort, advance: Advance) -> Le
     outputs = forest.on_lessons
     if effort.boosting_rounds and n_classes <= _BOOSTED_CLASSES:
         second = boosted(table, _truth(data), values, effort.boosting_rounds, random, advance)
-        outputs = (outputs + second.T) / 2
-    trust = _trust(forest.out_of_bag, _truth(data.take(checked)).T, data.weights[checked])
+        outputs = outputs + _BOOSTING_SHARE * (second.T - outputs)
+    judged = ~np.isnan(forest.out_of_bag[:, 0])
+    predicted, unseen = forest.out_of_bag[judged], data.take(checked[judged])
+    trust, noise = _trust(predicted, _truth(unseen).T, unseen.weights), 0.0
     if n_classes:
         prior = np.bincount(data.labels, data.weights, n_classes) / data.weights.sum()
+        wrong = predicted.argmax(axis=1) != unseen.labels
+        noise = float(unseen.weights @ wrong / (unseen.weights.sum() or 1))
     else:
         prior = np.average(data.targets, weights=data.weights)
-    return Lessons(values, prior + trust * (outputs - prior), forest.importance)
+    return Lessons(values, prior + trust * (outputs - prior), forest.importance, noise)
 
 
 def _truth(data: Dataset) -> Floats:
@@ -71,11 +78,10 @@ def _trust(predicted: Floats, truth: Floats, weights: Floats) -> float:
     It is the slope of the truth on the out-of-bag predictions, a little raised because those come
     from few trees. It fades to 0 as its t statistic falls from 3 to 1.5.
     """
-    known = ~np.isnan(predicted[:, 0])
-    if not known.any():
+    if not len(weights):
         return 0.0
-    weights = weights[known] / weights[known].sum()
-    said, was = (outputs[known] - weights @ outputs[known] for outputs in (predicted, truth))
+    weights = weights / weights.sum()
+    said, was = (outputs - weights @ outputs for outputs in (predicted, truth))
     scale = abs(was).max() or 1.0
     agreement, power, variation = (
         float(weights @ np.sum(one / scale * (other / scale), axis=1))

@@ -1,0 +1,115 @@
+"""`fit` and its distilled trees."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from builders import TITANIC, leaves, random_table, seeds, table
+from hypothesis import given, settings
+
+import treeprune
+
+
+def noise(seed, rows, task):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(rows, 6)), columns=list("abcdef"))
+    frame["g"] = rng.choice(list("pqrstu"), rows)
+    return frame.assign(
+        y=rng.choice(["no", "yes"], rows) if task == "classes" else rng.normal(size=rows)
+    )
+
+
+def risky(seed, rows):
+    """The chance of "bad" is 0.05, 0.3 or 0.85, by two columns of four."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.integers(0, 10, (rows, 4)), columns=list("abcd"))
+    chance = np.select([frame.a < 4, frame.b < 5], [0.05, 0.3], 0.85)
+    return frame.assign(y=np.where(rng.random(rows) < chance, "bad", "good")), chance
+
+
+def test_raw_titanic_gives_a_small_tree_and_an_honest_estimate(cli):
+    after = cli.json("fit", TITANIC, "--target Survived -o tree.json")["after"]
+    estimate = after["scores"]["test"]
+    assert after["leaves"] <= 12
+    assert (estimate["rows"], estimate["folds"]) == (891, 5)
+    assert 0.80 <= estimate["accuracy"] < after["scores"]["train"]["accuracy"]
+
+
+def test_the_estimate_does_not_flatter_a_tree_of_noise(cli):
+    noise(0, 400, "classes").to_csv("noise.csv", index=False)
+    scores = cli.json("fit noise.csv --target y --favor accuracy")["after"]["scores"]
+    assert scores["test"]["accuracy"] < 0.56
+
+
+@pytest.mark.parametrize("task", ["classes", "numbers"])
+@pytest.mark.parametrize("favor", ["size", "accuracy"])
+def test_noise_leaves_the_root_or_nearly(task, favor):
+    sizes = [treeprune.fit(noise(seed, 300, task), "y", favor=favor).n_leaves for seed in range(6)]
+    assert sum(size == 1 for size in sizes) >= 5
+    assert max(sizes) <= 6
+
+
+def test_it_finds_an_interaction_that_greedy_growth_cannot_see():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(0, 2, (600, 4)), columns=list("abcd"))
+    frame["y"] = np.where(frame.c != frame.d, "odd", "even")
+    tree = treeprune.fit(frame, "y")
+    assert (tree.n_leaves, tree.score(frame)) == (4, 1)
+
+
+def test_probabilities_are_those_of_the_source():
+    train, new, chance = risky(0, 3000)[0], *risky(1, 1000)
+    tree = treeprune.fit(train, "y")
+    assert tree.predict_proba(new)[:, 0] == pytest.approx(chance, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("stakes", "called_bad_above"),
+    [({}, 0.5), ({"costs": {"bad": {"good": 5}}}, 1 / 6), ({"class_weight": {"bad": 5}}, 1 / 6)],
+)
+def test_stakes_move_the_line_between_the_classes(stakes, called_bad_above):
+    train, new, chance = risky(0, 2000)[0], *risky(1, 500)
+    predicted = treeprune.fit(train, "y", **stakes).predict(new)
+    assert np.array_equal(predicted == "bad", chance > called_bad_above)
+
+
+def test_weights_decide_which_rows_are_believed():
+    x = np.random.default_rng(0).random(200) * 100
+    frame = table(x=x, y=np.where((x < 50) == (np.arange(200) < 100), "a", "b"))
+    tree = treeprune.fit(frame.assign(w=[9] * 100 + [1] * 100), "y", weight="w")
+    assert tree.predict(table(x=[10, 90])).tolist() == ["a", "b"]
+
+
+def test_a_rare_class_that_can_be_found_gets_its_leaves():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(0, 10, (3000, 4)), columns=list("abcd"))
+    frame["y"] = np.where((frame.a == 9) & (frame.b == 9), "fraud", "fine")
+    assert treeprune.fit(frame, "y").score(frame) == 1
+
+
+@settings(max_examples=8)
+@given(seeds, seeds.map(lambda seed: (0, 2, 3)[seed % 3]))
+def test_nodes_hold_real_rows_and_splits_lie_among_real_values(seed, classes):
+    frame = random_table(seed, rows=150, classes=classes, gaps=0.1, weights=True)
+    tree = treeprune.fit(frame, "y", weight="w", favor="accuracy", min_leaf=4)
+    reached = frame.groupby(tree.apply(frame))
+    assert {leaf.id: leaf.weight for leaf in leaves(tree.root)} == reached.w.sum().to_dict()
+    assert reached.w.sum().min() >= 4
+    for node in tree.walk():
+        split = node.split
+        if split and split.threshold is not None and split.threshold < 1e300:
+            values = frame[split.column.name].dropna().unique()
+            assert np.isclose(np.add.outer(values, values) / 2, split.threshold).any()
+
+
+@pytest.mark.parametrize("most", [1, 2, 5, 12])
+def test_max_leaves_is_a_limit_that_a_rich_signal_fills(most):
+    x = np.random.default_rng(0).random((500, 2))
+    frame = table(a=x[:, 0], b=x[:, 1], y=x.sum(axis=1))
+    assert treeprune.fit(frame, "y", max_leaves=most).n_leaves == most
+
+
+def test_the_seed_alone_decides_the_tree(cli):
+    def saved(flags):
+        return cli("fit", TITANIC, "--target Survived --no-estimate -o -", flags).stdout
+
+    assert saved("--jobs 1") == saved("--jobs 3") != saved("--seed 1")
