@@ -19,8 +19,7 @@ import pandas as pd
 import treeprune
 from benchmarks.learners import as_matrix
 from benchmarks.tables import print_table
-from treeprune.growing import algorithms
-from treeprune.growing.distilled.effort import Effort
+from treeprune.growing.distilled.effort import EFFORTS
 
 FOLDS = 5
 TASKS = ("classification", "regression")
@@ -84,8 +83,7 @@ def set_rows(results):
 
 def ingredients(folder):
     for label, change in WITHOUT.items():
-        reduced = partial(algorithms.distil, effort=replace(Effort(), **change))
-        with mock.patch.object(algorithms, "distil", reduced):
+        with mock.patch.dict(EFFORTS, size=replace(EFFORTS["size"], **change)):
             yield from summary_rows(measured(folder, label, treeprune.fit))
 
 

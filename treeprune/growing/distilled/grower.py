@@ -5,7 +5,7 @@ import numpy as np
 from treeprune import progress
 from treeprune.arrays import Floats
 from treeprune.data.dataset import Dataset
-from treeprune.growing.distilled.effort import Effort
+from treeprune.growing.distilled.effort import EFFORTS
 from treeprune.growing.distilled.student import Student
 from treeprune.growing.distilled.teacher import Lessons, teach
 from treeprune.growing.engine import grow_trees
@@ -17,14 +17,13 @@ from treeprune.tree.model import Model
 from treeprune.tree.nodes import REASONS, Nodes
 from treeprune.tree.routing import sums_by_node
 
-_FULL_EFFORT = Effort()
 
-
-def distil(data: Dataset, recipe: Recipe, effort: Effort = _FULL_EFFORT) -> Model:
+def distil(data: Dataset, recipe: Recipe) -> Model:
     """Every row must have some weight."""
     if not len(data.values) or np.all(data.targets == data.targets[0]):
         root = next(grow_trees([Sample.of(data)], Rules(Presorted(data), recipe)))
         return Model(data.schema, root, recipe)
+    effort = EFFORTS[recipe.favor]
     # The student takes about half as long as the teacher.
     with progress.task("Fitting", 1.5 * (effort.forest_trees + effort.boosting_rounds)) as advance:
         lessons = teach(data, recipe, effort, advance)

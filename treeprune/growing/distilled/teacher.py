@@ -19,8 +19,8 @@ _NEIGHBOUR_TREES = 8
 _BOOSTING_SHARE = 0.55
 # Boosting grows a tree a round for each class, which soon costs more than it adds.
 _BOOSTED_CLASSES = 8
-# Lessons stop at this many, or at a few for each row of a large table, within a limit on cells.
-_USUAL_LESSONS, _LEAST_PER_ROW, _MOST_CELLS = 50_000, 4, 6_000_000
+# A large table gets a few lessons for each row, within two limits.
+_LEAST_PER_ROW, _MOST_LESSONS, _MOST_CELLS = 4, 300_000, 6_000_000
 # About this many real rows are enough to tell whether the forest has learned anything.
 _CHECKED_ROWS = 20_000
 
@@ -40,7 +40,8 @@ def teach(data: Dataset, recipe: Recipe, effort: Effort, advance: Advance) -> Le
     n_classes = data.schema.n_classes
     count = min(
         effort.lessons_per_row * len(data),
-        max(_USUAL_LESSONS, _LEAST_PER_ROW * len(data)),
+        max(effort.enough_lessons, _LEAST_PER_ROW * len(data)),
+        _MOST_LESSONS,
         max(_MOST_CELLS // max(len(data.values), n_classes // 4), 5000),
     )
     guides = (tree.nodes for tree, _ in random_trees(table, recipe, _NEIGHBOUR_TREES, random))
