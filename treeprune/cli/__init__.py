@@ -1,5 +1,8 @@
 """The command line. Commands import what they need as they run, so that --help is instant."""
 
+import atexit
+import gc
+import os
 from typing import Annotated
 
 import typer
@@ -61,4 +64,8 @@ def options(
 
 
 def main() -> None:
+    # Each saves start-up time: BLAS threads would only spin, and imports leave no garbage.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     app()

@@ -9,6 +9,11 @@ from cython import bint, cfunc, double, exceptval, longlong, nogil
 from cython import int as int32
 from cython.cimports.libc.math import log2
 
+if cython.compiled:
+    from cython.cimports.treeprune.kernels.search import Search
+else:
+    from treeprune.kernels.search import Search
+
 SLOT = cython.declare(cython.const[longlong], 0x7FFFFFFF)
 GAP = cython.declare(cython.const[longlong], 0x7FFFFFFF)
 NEARLY = cython.declare(cython.const[double], 1 - 1e-9)
@@ -28,33 +33,11 @@ GROUPS = cython.declare(cython.const[index], 2)
 
 @cython.final
 @cython.cclass
-class CategorySearch:
-    """One thread's search of a level."""
+class CategorySearch(Search):
+    """A *group* is the rows of one level, or the gaps, within a node."""
 
-    wanted: cython.const[cython.uchar][:, :]
-    gains: double[:, ::1]
-    split_infos: double[:, ::1]
-    is_category: cython.uchar[::1]
-    lists: longlong[:, ::1]
-    values: cython.const[double][:, :]
     charged: cython.uchar[::1]
-    starts: longlong[::1]
-    rows: int32[::1]
-    sizes: double[::1]
-    weights: double[::1]
-    amounts: double[::1]
-    channels: int32[::1]
-    width: int32[::1]
-    size: double[::1]
-    weight: double[::1]
-    impurity: double[::1]
-    tolerance: double[::1]
-    unweighted: bint
-    entropy: bint
-    fractional: bint
     multiway: bint
-    c45: bint
-    min_leaf: double
     unit: double
 
     # The node and column at hand: its known levels, and the groups that the split places.
@@ -67,25 +50,11 @@ class CategorySearch:
     n_levels: index
     n_groups: index
     n_fields: index
-    slack: double
     unsplit: double
-    gain: double
 
     def __init__(self, level: object, ratings: object, table: object, rules: object) -> None:
-        self.wanted, self.gains, self.split_infos = (
-            ratings.wanted,
-            ratings.gains,
-            ratings.split_infos,
-        )
-        self.is_category = table.is_category
-        self.lists, self.values, self.charged = ratings.lists, table.values, rules.charged
-        self.starts, self.rows, self.sizes = level.starts, level.rows, level.sizes
-        self.weights, self.amounts, self.channels = level.weights, level.amounts, level.channels
-        self.width, self.size, self.weight = level.width, level.size, level.weight
-        self.impurity, self.tolerance = level.impurity, level.tolerance
-        self.unweighted = level.unweighted
-        self.entropy, self.fractional, self.c45 = rules.entropy, rules.fractional, rules.c45
-        self.multiway, self.min_leaf, self.unit = rules.multiway, rules.min_leaf, rules.unit
+        Search.__init__(self, level, ratings, table, rules)
+        self.charged, self.multiway, self.unit = rules.charged, rules.multiway, rules.unit
         room = max(table.most_codes, rules.n_classes) + 16
         self.tallies = np.empty((GROUPS + room, CHANNELS + max(rules.n_classes, 1)))
         self.ends, self.keys = np.empty(room, np.int64), np.empty(room)

@@ -9,6 +9,11 @@ from cython import bint, cfunc, double, exceptval, inline, longlong, nogil
 from cython import int as int32
 from cython.cimports.libc.math import fabs, log2, sqrt
 
+if cython.compiled:
+    from cython.cimports.treeprune.kernels.search import Search
+else:
+    from treeprune.kernels.search import Search
+
 SLOT = cython.declare(cython.const[longlong], 0x7FFFFFFF)
 MARK = cython.declare(cython.const[longlong], 0x80000000)
 GAP = cython.declare(cython.const[longlong], 0x7FFFFFFF)
@@ -20,39 +25,17 @@ BLOCK = cython.declare(cython.const[index], 8)
 
 @cython.final
 @cython.cclass
-class CutSearch:
-    """One thread's search of a level. A *cut* is the position of the first row on the right."""
+class CutSearch(Search):
+    """A *cut* is the position of the first row on the right."""
 
-    wanted: cython.const[cython.uchar][:, :]
-    gains: double[:, ::1]
-    split_infos: double[:, ::1]
     cuts: int32[:, ::1]
-    is_category: cython.uchar[::1]
-    lists: longlong[:, ::1]
-    values: cython.const[double][:, :]
     resolution: double[::1]
     xlogx_table: double[::1]
-    starts: longlong[::1]
-    rows: int32[::1]
-    sizes: double[::1]
-    weights: double[::1]
-    amounts: double[::1]
-    channels: int32[::1]
     totals: double[::1]
-    width: int32[::1]
-    size: double[::1]
-    weight: double[::1]
-    tolerance: double[::1]
-    impurity: double[::1]
     # By node, the bar that this thread's earlier columns have set.
     bars: double[::1]
     rates_all: bint
-    unweighted: bint
     whole: bint
-    entropy: bint
-    fractional: bint
-    c45: bint
-    min_leaf: double
     n_classes: index
 
     # Tallies for the node and column at hand, and the best cut so far.
@@ -66,30 +49,17 @@ class CutSearch:
     total_weight: double
     # The second class's share, where there are two.
     share: double
-    slack: double
     # What a cut must gain to be kept.
     bar: double
-    gain: double
     cut: index
     cut_weight: double
 
     def __init__(self, level: object, ratings: object, table: object, rules: object) -> None:
-        self.wanted, self.gains, self.split_infos = (
-            ratings.wanted,
-            ratings.gains,
-            ratings.split_infos,
-        )
-        self.cuts, self.is_category = ratings.cuts, table.is_category
-        self.lists, self.values, self.resolution = ratings.lists, table.values, rules.resolution
-        self.starts, self.rows, self.sizes = level.starts, level.rows, level.sizes
-        self.weights, self.amounts, self.channels = level.weights, level.amounts, level.channels
-        self.totals, self.width, self.tolerance = level.totals, level.width, level.tolerance
-        self.size, self.weight, self.impurity = level.size, level.weight, level.impurity
+        Search.__init__(self, level, ratings, table, rules)
+        self.cuts, self.totals, self.resolution = ratings.cuts, level.totals, rules.resolution
         self.bars, self.rates_all = np.where(level.impurity > 0, -1.0, 0), rules.rates_all
-        self.unweighted, self.xlogx_table = level.unweighted, level.xlogx_table
-        self.whole = len(level.xlogx_table) > 0
-        self.entropy, self.fractional, self.c45 = rules.entropy, rules.fractional, rules.c45
-        self.min_leaf, self.n_classes = rules.min_leaf, rules.n_classes
+        self.xlogx_table, self.whole = level.xlogx_table, len(level.xlogx_table) > 0
+        self.n_classes = rules.n_classes
         # Padded, so that two threads' tallies never share a cache line.
         self.total, self.gaps, self.left, self.terms = np.empty((4, rules.n_classes + 16))
 

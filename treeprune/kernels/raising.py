@@ -125,16 +125,9 @@ class Raiser(Router):
     def advance(self, steps: index) -> bool:
         """Work for a while, so that the caller can hear Ctrl-C. Returns whether more is left."""
         while self.n_frames and steps > 0:
-            self.n_frames -= 1
-            frame = self.n_frames
-            position, start, stop = (
-                self.frames[frame, 0],
-                self.frames[frame, 1],
-                self.frames[frame, 2],
-            )
-            self.top = self.frames[frame, 4]
+            position, start, stop, stage = self._pop()
             steps -= 1 + stop - start
-            if self.frames[frame, 3] == ENTER:
+            if stage == ENTER:
                 self._enter(position, start, stop)
             else:
                 self._judge(position, start, stop)
@@ -200,14 +193,7 @@ class Raiser(Router):
             self.n_frames = floor
             self._push(heaviest, top, self.top, ENTER)
         while self.n_frames > floor:
-            self.n_frames -= 1
-            frame = self.n_frames
-            position, start, stop = (
-                self.frames[frame, 0],
-                self.frames[frame, 1],
-                self.frames[frame, 2],
-            )
-            self.top = self.frames[frame, 4]
+            position, start, stop, _ = self._pop()
             if start == stop:
                 continue
             if self.source[position] >= 0:
@@ -292,3 +278,12 @@ class Raiser(Router):
         self.frames[frame, 0], self.frames[frame, 1], self.frames[frame, 2] = position, start, stop
         self.frames[frame, 3], self.frames[frame, 4] = stage, self.top
         self.n_frames += 1
+
+    @cfunc
+    @cython.inline
+    @exceptval(check=False)
+    def _pop(self) -> tuple[index, index, index, index]:
+        self.n_frames -= 1
+        at = self.n_frames
+        self.top = self.frames[at, 4]
+        return self.frames[at, 0], self.frames[at, 1], self.frames[at, 2], self.frames[at, 3]

@@ -1,0 +1,15 @@
+# The layout of Search, for the kernels that extend it.
+
+cdef class Search:
+    cdef const unsigned char[:, :] wanted
+    cdef double[:, ::1] gains, split_infos
+    cdef long long[:, ::1] lists
+    cdef const double[:, :] values
+    cdef unsigned char[::1] is_category
+
+    cdef long long[::1] starts
+    cdef int[::1] rows, channels, width
+    cdef double[::1] sizes, weights, amounts, size, weight, impurity, tolerance
+
+    cdef bint unweighted, entropy, fractional, c45
+    cdef double min_leaf, slack, gain
