@@ -126,7 +126,7 @@ class CutSearch(Search):
         start: index = self.starts[node]
         known: index = self.starts[node + 1]
         k: index
-        self.gain, self.bar = -1, self.bars[node]
+        self.gain, self.bar = -1.0, self.bars[node]
         if self._tied(start, known - 1):
             return
         self.start, self.n_channels, self.slack = start, self.width[node], self.tolerance[node]
