@@ -46,7 +46,7 @@ def _heirs(before: Model, after: Model) -> Ints:
     ids = before.nodes.ids
     kept = np.isin(ids, after.nodes.ids)
     highest = -before.nodes.max_up(np.where(kept, -np.arange(len(ids)), -len(ids)).astype(float))
-    return np.append(ids, -1)[highest.astype(np.int64)]
+    return np.insert(ids, len(ids), -1)[highest.astype(np.int64)]
 
 
 def _among(marked: Mask, ids: Ints, shown: Ints) -> list[int]:

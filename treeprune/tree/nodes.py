@@ -78,7 +78,7 @@ class Nodes:
     @cached_property
     def parent(self) -> Ints:
         """-1 at the root."""
-        return np.repeat(np.arange(-1, len(self), dtype=np.int32), np.append(1, self.n_children))
+        return np.repeat(np.arange(-1, len(self), dtype=np.int32), np.insert(self.n_children, 0, 1))
 
     @cached_property
     def depth(self) -> Ints:
