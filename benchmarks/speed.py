@@ -10,7 +10,7 @@ from benchmarks.runs import FOLDER, csv_file, in_memory, is_installed, process
 from benchmarks.shapes import SHAPES
 from benchmarks.tables import print_table
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
 TREEPRUNE = Path(sys.executable).with_name("treeprune")
 TITANIC = HERE.parent / "sample_data" / "titanic.csv"
 EXACT_PEERS = ("ydf", "sklearn", "rpart")

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -71,6 +71,14 @@ def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         if not helper.cancel():
             helper.result()
     return [results[at] for at in range(len(items))]
+
+
+def in_waves(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """`work` for every item, on one thread each and only as many at once as there are threads."""
+    jobs, context = _jobs.get() or usable_cores(), copy_context()
+    context.run(_jobs.set, 1)
+    for first in range(0, len(items), jobs):
+        yield from each(lambda item: context.copy().run(work, item), items[first : first + jobs])
 
 
 def in_blocks(work: Callable[[int, int], Result], count: int, cells: int) -> list[Result]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from treeprune import threads
 from treeprune.arrays import Ints
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Schema
@@ -21,6 +22,10 @@ from treeprune.tree.model import Model
 RULES: dict[str, type[Rules]] = {
     "cart": Rules, "distilled": Rules, "id3": Id3, "c45": C45, "oblivious": Oblivious,
 }  # fmt: skip
+
+# Trees of this many cells each get a thread. Smaller ones are grown in batches, and larger ones
+# have enough work in each level to share.
+_MIDDLING = range(500_000, 4_000_000)
 
 
 def recipe_for(settings: Settings, schema: Schema) -> Recipe:
@@ -78,5 +83,13 @@ def _grow(data: Dataset, samples: list[Sample], recipe: Recipe) -> Iterator[Mode
         yield from (distil(data.take(sample.rows), recipe) for sample in samples)
         return
     table = Presorted(data, once=len(samples) == 1)
-    for nodes in grow_trees(samples, RULES[recipe.algorithm](table, recipe)):
-        yield Model(data.schema, nodes, recipe)
+
+    def trees(some: list[Sample]) -> Iterator[Model]:
+        for nodes in grow_trees(some, RULES[recipe.algorithm](table, recipe)):
+            yield Model(data.schema, nodes, recipe)
+
+    if len(samples) > 1 and len(data) * (len(data.values) + data.schema.n_classes) in _MIDDLING:
+        table.sorted_lists()
+        yield from threads.in_waves(lambda sample: next(trees([sample])), samples)
+    else:
+        yield from trees(samples)

@@ -40,7 +40,7 @@ class Presorted:
 
     def lists_for(self, samples: list[Sample]) -> Ints:
         """Fresh lists for a level whose nodes are the samples."""
-        master = self._sorted()
+        master = self.sorted_lists()
         n_columns, n_rows = master.shape
         if self._once and len(samples) == 1 and np.array_equal(samples[0].rows, np.arange(n_rows)):
             self._lists = None
@@ -59,7 +59,7 @@ class Presorted:
         threads.in_blocks(select, n_columns, master.size * len(samples))
         return result
 
-    def _sorted(self) -> Ints:
+    def sorted_lists(self) -> Ints:
         if self._lists is None:
             result = np.empty(self.values.shape, np.int64)
             marks = (self.data.targets == 1).view(np.uint8)

@@ -7,7 +7,7 @@ import numpy as np
 from cython import Py_ssize_t as index
 from cython import bint, cfunc, double, exceptval, longlong, nogil
 from cython import int as int32
-from cython.cimports.libc.math import pow, sqrt
+from cython.cimports.libc.math import isnan, pow, sqrt
 
 if cython.compiled:
     from cython.cimports.treeprune.kernels.routing import Router
@@ -94,6 +94,8 @@ class Raiser(Router):
 
     piece_rows: int32[::1]
     piece_weights: double[::1]
+    # These two are of the node being divided.
+    piece_values: double[::1]
     piece_branches: int32[::1]
     top: index
     # A frame is a position, its pieces' start and stop, its stage, and the stack top to restore.
@@ -115,6 +117,7 @@ class Raiser(Router):
         self.piece_rows = np.flatnonzero(data.weights).astype(np.int32)
         self.piece_weights = data.weights[np.asarray(self.piece_rows)]
         self.piece_branches = np.empty(len(self.piece_rows), np.int32)
+        self.piece_values = np.empty(len(self.piece_rows))
         self.top = len(self.piece_rows)
         self.frames = np.empty((2 * count + 2, 5), np.int64)
         self.cursors = np.empty(nodes.n_children.max() + 1, np.int64)
@@ -227,15 +230,25 @@ class Raiser(Router):
         n_shared: index = 0
         for branch in range(n_branches):
             self.cursors[branch], self.known[branch] = 0, 0
+        # Fetched in a loop of their own, so that the cache misses overlap.
+        column, threshold = self.column[node], self.threshold[node]
         for i in range(start, stop):
-            self.piece_branches[i] = Router.branch(self, node, self.piece_rows[i])
+            self.piece_values[i - start] = self.values[column, self.piece_rows[i]]
         for i in range(start, stop):
-            branch = self.piece_branches[i]
+            value = self.piece_values[i - start]
+            branch = 1 if value > threshold else 0
+            if isnan(value - threshold):
+                branch = Router.branch(self, node, self.piece_rows[i])
+            self.piece_branches[i - start] = branch
             if branch < 0:
                 n_shared += 1
-            elif branch != skipped:
+            else:
                 self.cursors[branch] += 1
-                self.known[branch] += self.piece_weights[i]
+        if skipped >= 0:
+            self.cursors[skipped] = 0
+        for i in range(start, stop if n_shared else start):
+            if self.piece_branches[i - start] >= 0:
+                self.known[self.piece_branches[i - start]] += self.piece_weights[i]
         all_known = 0.0
         for branch in range(n_branches):
             all_known += self.known[branch]
@@ -248,12 +261,11 @@ class Raiser(Router):
         if self.top > self.piece_rows.shape[0]:
             self.piece_rows = np.resize(self.piece_rows, 2 * self.top)
             self.piece_weights = np.resize(self.piece_weights, 2 * self.top)
-            self.piece_branches = np.resize(self.piece_branches, 2 * self.top)
         for branch in range(n_branches):
             end = self.cursors[branch + 1] if branch + 1 < n_branches else self.top
             self._push(self.first_child[node] + branch, self.cursors[branch], end, ENTER)
         for i in range(start, stop):
-            branch = self.piece_branches[i]
+            branch = self.piece_branches[i - start]
             if branch < 0:
                 for branch in range(n_branches):
                     if self.known[branch]:
