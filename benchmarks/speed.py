@@ -39,20 +39,26 @@ def race(work, job, shape, rows, peers):
 
 def growth():
     """Full growth in memory"""
-    for rows in (1000, 100_000, 1_000_000):
-        # The wide table has 50 million cells at 100,000 rows already.
-        for shape in [shape for shape in SHAPES if (shape, rows) != ("wide", 1_000_000)]:
-            yield from race(f"{rows:,} rows: {SHAPES[shape]}", "grow", shape, rows, EXACT_PEERS)
+    for rows in (1000, 100_000):
+        for shape, about in SHAPES.items():
+            yield from race(f"{rows:,} rows: {about}", "grow", shape, rows, EXACT_PEERS)
+
+
+def million():
+    """Full growth in memory, on a million rows"""
+    # Without the wide table and rpart, which would take most of an hour.
+    for shape in [shape for shape in SHAPES if shape != "wide"]:
+        yield from race(SHAPES[shape], "grow", shape, 1_000_000, ("ydf", "sklearn"))
 
 
 def jobs():
     """Other work in memory, on 20 numbers and 2 classes"""
-    million, binned = 1_000_000, ("lightgbm", "xgboost")
-    yield from race("depth 8, 1,000,000 rows", "depth8", "binary", million, binned)
+    rows, binned = 1_000_000, ("lightgbm", "xgboost")
+    yield from race("depth 8, 1,000,000 rows", "depth8", "binary", rows, binned)
     yield from race("10-fold ccp, 100,000 rows", "ccp", "binary", 100_000, ["rpart"])
     yield from race("c45 with ebp, 100,000 rows", "c45", "binary", 100_000, ["c50", "j48"])
-    yield from race("predict, 1,000,000 rows", "predict", "binary", million, ["sklearn"])
-    yield from race("fit, 1,000,000 rows", "fit", "binary", million, [])
+    yield from race("predict, 1,000,000 rows", "predict", "binary", rows, ["sklearn"])
+    yield from race("fit, 1,000,000 rows", "fit", "binary", rows, [])
 
 
 def processes():
@@ -99,7 +105,7 @@ def large_tree():
         yield work, f"{seconds:.3f}", f"{seconds / growing:.2f}"
 
 
-PARTS = {part.__name__: part for part in (growth, jobs, processes, large_tree, scale)}
+PARTS = {part.__name__: part for part in (growth, million, jobs, processes, large_tree, scale)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -72,8 +72,9 @@ def test_rounding_never_tells_a_filled_gap_from_the_value_that_it_equals(values)
     assert grown(frame, missing="impute").schema.columns[0].fill == middle
 
 
-def test_folds_that_each_get_a_thread_choose_the_same_tree(monkeypatch):
+@pytest.mark.parametrize("middling", [range(10**9), range(0)], ids=["a thread each", "in turn"])
+def test_folds_choose_the_same_tree_however_they_are_grown(middling, monkeypatch):
     frame = random_table(0, rows=400, gaps=0.1)
     together = outline(grown(frame, prune="ccp"))
-    monkeypatch.setattr("treeprune.growing.algorithms._MIDDLING", range(10**9))
+    monkeypatch.setattr("treeprune.growing.algorithms._MIDDLING", middling)
     assert outline(grown(frame, prune="ccp", jobs=3)) == together

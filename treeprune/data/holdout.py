@@ -49,11 +49,10 @@ def folds(data: Dataset, count: int, seed: int) -> list[tuple[Ints, Ints]]:
     if len(order) < 2:
         return []
     count = min(count, len(order))
-    fold_of = np.full(len(data), -1)
+    rows, fold_of = np.arange(len(data), dtype=np.int32), np.full(len(data), -1)
     fold_of[order] = np.arange(len(order)) % count
     return [
-        (np.flatnonzero((fold_of != fold) & (fold_of >= 0)), np.flatnonzero(fold_of == fold))
-        for fold in range(count)
+        (rows[(fold_of != fold) & (fold_of >= 0)], rows[fold_of == fold]) for fold in range(count)
     ]
 
 

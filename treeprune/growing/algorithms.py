@@ -1,6 +1,9 @@
 """The algorithms by name, with their defaults."""
 
 from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
 
 from treeprune import threads
 from treeprune.arrays import Ints
@@ -68,28 +71,32 @@ def recipe_for(settings: Settings, schema: Schema) -> Recipe:
 
 def grow(data: Dataset, recipe: Recipe) -> Model:
     """One tree on all the rows."""
-    return next(_grow(data, [Sample.of(data)], recipe))
+    return next(grow_each(data, recipe, [np.arange(len(data))]))
 
 
 def grow_each(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator[Model]:
     """A tree on each subset of the rows. They share one sort."""
-    return _grow(data, [Sample.of(data, rows) for rows in subsets], recipe)
 
+    def sample(rows: Ints) -> Sample:
+        if not data.weights[rows].any():
+            raise InputError(
+                "Every training row has zero weight. Check --weight and --class-weight."
+            )
+        return Sample.of(data, rows)
 
-def _grow(data: Dataset, samples: list[Sample], recipe: Recipe) -> Iterator[Model]:
-    if not all(len(sample.rows) for sample in samples):
-        raise InputError("Every training row has zero weight. Check --weight and --class-weight.")
     if recipe.algorithm == "distilled":
-        yield from (distil(data.take(sample.rows), recipe) for sample in samples)
-        return
-    table = Presorted(data, once=len(samples) == 1)
-
-    def trees(some: list[Sample]) -> Iterator[Model]:
-        for nodes in grow_trees(some, RULES[recipe.algorithm](table, recipe)):
-            yield Model(data.schema, nodes, recipe)
-
-    if len(samples) > 1 and len(data) * (len(data.values) + data.schema.n_classes) in _MIDDLING:
+        return (distil(data.take(sample(rows).rows), recipe) for rows in subsets)
+    table = Presorted(data, once=len(subsets) == 1)
+    new_rules = partial(RULES[recipe.algorithm], table, recipe)
+    cells = len(data) * (len(data.values) + data.schema.n_classes)
+    if len(subsets) == 1 or cells < _MIDDLING.start:
+        trees = grow_trees(list(map(sample, subsets)), new_rules())
+    elif cells in _MIDDLING:
         table.sorted_lists()
-        yield from threads.in_waves(lambda sample: next(trees([sample])), samples)
+        trees = threads.in_waves(
+            lambda rows: next(grow_trees([sample(rows)], new_rules())), subsets
+        )
     else:
-        yield from trees(samples)
+        rules = new_rules()
+        trees = (next(grow_trees([sample(rows)], rules)) for rows in subsets)
+    return (Model(data.schema, nodes, recipe) for nodes in trees)

@@ -57,7 +57,7 @@ def grow_below(
     """
     room = max(_SHARED_CELLS // (len(lists) + 4), 2 * len(level.rows))
     parts: list[Nodes] = []
-    origins, n_nodes = [], 0
+    origins, n_nodes, ratings = [], 0, None
     with progress.task("Growing", float(level.size.sum())) as advance:
         while True:
             reason = _early_stops(level, rules)
@@ -73,7 +73,7 @@ def grow_below(
             origins.append(level.origin)
             advance(float(level.size[reason > 0].sum()))
             if division is None:
-                return Nodes.concatenate(parts), np.concatenate(origins)
+                break
             n_nodes += len(division.known)
             if n_nodes > MAX_NODES or n_nodes * rules.n_classes > MAX_COUNTS:
                 raise InputError(
@@ -81,6 +81,8 @@ def grow_below(
                     "nodes × classes. Stop it sooner with --max-depth or --min-leaf."
                 )
             level = division.children()
+    del lists, ratings  # joining the levels takes as much memory again as they do
+    return Nodes.concatenate(parts), np.concatenate(origins)
 
 
 def _early_stops(level: Level, rules: Rules) -> Ints:
