@@ -67,8 +67,9 @@ def comparison_sections(comparison: Comparison) -> Iterator[RenderableType]:
     body = table(header, rows, labels=2, marked=comparison.recommended)
     yield section(comparison_title(comparison), body, note=LEGEND)
     chosen = comparison.entries[comparison.recommended]
-    size = leaf_count(chosen.summary.leaves)
-    yield plain(f"Recommended: {chosen.algorithm} with {chosen.method}, {size}.")
+    names = {"fit": "fit", "none": f"{chosen.algorithm} unpruned"}
+    name = names.get(chosen.method, f"{chosen.algorithm} with {chosen.method}")
+    yield plain(f"Recommended: {name}, {leaf_count(chosen.summary.leaves)}.")
 
 
 def comparison_markdown(comparison: Comparison) -> str:
