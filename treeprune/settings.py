@@ -77,7 +77,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     header_line: Annotated[Count | None, about(
         "Reading", "The line that names the columns. Default: the first below any title.")] = None
     all_rows: Annotated[bool, about(
-        "Reading", "Keep rows that look like units, totals, a second header or a stray quote.")] = False
+        "Reading", "Keep rows that look like units, totals, headers or stray quotes.")] = False
     decimal: Annotated[Literal["point", "comma"] | None, about(
         "Reading", "The decimal mark, where numbers such as 1,234 leave it open.")] = None
     date_order: Annotated[Literal["dmy", "mdy"] | None, about(
