@@ -1,6 +1,6 @@
 """The one loop that grows every tree: rate the columns, choose, divide, a depth at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from treeprune.growing.level import Division, Level
 from treeprune.growing.presorted import Sample
 from treeprune.growing.rules import Rules
 from treeprune.growing.search import Ratings, Splits, rate
-from treeprune.kernels.cuts import first_best
 from treeprune.kernels.routing import Router
+from treeprune.kernels.search import first_best
 from treeprune.limits import MAX_COUNTS, MAX_NODES
 from treeprune.tree.nodes import REASONS, SHARED, Nodes
 
@@ -32,7 +32,7 @@ def grow_trees(samples: list[Sample], rules: Rules) -> Iterator[Nodes]:
         len(rules.table.columns) + rules.n_classes + 4
     )
     # Trees that share rows must not crowd each other out of the room for them.
-    shares = rules.fractional and np.isnan(rules.table.values).any()
+    shares = len(samples) > 1 and rules.fractional and np.isnan(rules.table.values).any()
     size = 1 if shares else max(_BATCH_CELLS // cells, 1)
     for first in range(0, len(samples), size):
         batch = samples[first : first + size]
@@ -40,12 +40,17 @@ def grow_trees(samples: list[Sample], rules: Rules) -> Iterator[Nodes]:
         forest, origin = grow_below(
             Level.of_roots(batch, rules), rules.table.lists_for(batch), rules
         )
-        order = np.argsort(origin, kind="stable")
-        members = np.split(order, np.cumsum(np.bincount(origin))[:-1])
-        for sample, indices in zip(batch, members, strict=True):
-            nodes = forest if len(batch) == 1 else forest.take(indices)
-            nodes = nodes.but(ids=np.arange(len(nodes), dtype=np.int32))
-            yield in_data_terms(rules.finish(nodes, sample), rules)
+        for sample, nodes in zip(batch, _apart(forest, origin, len(batch)), strict=True):
+            numbered = nodes.but(ids=np.arange(len(nodes), dtype=np.int32))
+            yield in_data_terms(rules.finish(numbered, sample), rules)
+
+
+def _apart(forest: Nodes, origin: Ints, count: int) -> Iterable[Nodes]:
+    """The trees that were grown side by side."""
+    if count == 1:
+        return [forest]
+    order = np.argsort(origin, kind="stable")
+    return map(forest.take, np.split(order, np.cumsum(np.bincount(origin))[:-1]))
 
 
 def grow_below(
@@ -117,7 +122,6 @@ def _divide(level: Level, splits: Splits, rules: Rules, room: int) -> Division:
     division = Division(level, splits.n_children, splits.branches, rules)
     splits.fallback[:] = division.heaviest()
     if rules.fractional:
-        blends = splits.n_children > 0
         if division.child_starts[-1] > room:
             notices.info(
                 "Too many gaps to share among all branches: deep in the tree they take the "
@@ -128,7 +132,7 @@ def _divide(level: Level, splits: Splits, rules: Rules, room: int) -> Division:
             heaviest = np.repeat(splits.fallback, np.diff(level.starts))
             branches = np.where(splits.branches == SHARED, heaviest, splits.branches)
             division = Division(level, splits.n_children, branches, rules)
-        splits.fallback[blends] = SHARED
+        splits.fallback[splits.n_children > 0] = SHARED
     return division
 
 

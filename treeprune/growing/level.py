@@ -87,6 +87,7 @@ class Division:
         self.rules = rules
         self.level, self.n_children, self.branches = level, n_children, branches
         self.parent_starts, self.first_child = level.starts, starts_of(n_children)
+        # Padded, so that two threads' cursors never share a cache line.
         self.most_children = int(n_children.max()) + 8
         self.n_shared = np.zeros(len(level), np.int64)
         # The weight that goes whole to each child.

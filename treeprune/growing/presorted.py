@@ -28,7 +28,7 @@ class Sample:
 
 
 class Presorted:
-    """With `once`, the first growth on all the rows uses up the sorted lists, and saves a copy."""
+    """With `once`, the first growth on all the rows takes the sorted lists instead of a copy."""
 
     def __init__(self, data: Dataset, *, once: bool = False) -> None:
         self.data, self.columns, self._once = data, data.schema.columns, once

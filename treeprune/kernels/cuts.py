@@ -471,22 +471,3 @@ class CutSearch(Search):
         if self.whole:
             return self.xlogx_table[cython.cast(index, x + 0.5)]
         return x * log2(x) if x > 0 else 0.0
-
-
-def first_best(scores: double[:, ::1], tolerance: double[::1]) -> np.ndarray:
-    """For each node, the first column with the best score; -1 if they are all -1."""
-    # All in floats and with no branch, so that the compiler can take several nodes at once.
-    winners = np.full(scores.shape[1], -1.0)
-    winner: double[::1] = winners
-    bars: double[::1] = np.full(scores.shape[1], -0.5)
-    column: index
-    node: index
-    with cython.nogil:
-        for column in range(scores.shape[0]):
-            for node in range(scores.shape[1]):
-                better: double = scores[column, node] > bars[node]
-                winner[node] += better * (column - winner[node])
-                bars[node] = max(
-                    bars[node], better * (scores[column, node] + tolerance[node]) + (better - 1)
-                )
-    return winners.astype(np.int32)

@@ -1,8 +1,11 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, infer_types=True
-"""What the searches of numeric and of categorical columns both work on."""
+"""What the numeric and categorical searches share: their state, and the choice of a column."""
 
 import cython
+import numpy as np
+from cython import Py_ssize_t as index
+from cython import double
 
 
 @cython.cclass
@@ -19,3 +22,22 @@ class Search:
         self.impurity, self.tolerance = level.impurity, level.tolerance
         self.unweighted, self.min_leaf = level.unweighted, rules.min_leaf
         self.entropy, self.fractional, self.c45 = rules.entropy, rules.fractional, rules.c45
+
+
+def first_best(scores: double[:, ::1], tolerance: double[::1]) -> np.ndarray:
+    """For each node, the first column with the best score; -1 if they are all -1."""
+    # All in floats and with no branch, so that the compiler can take several nodes at once.
+    winners = np.full(scores.shape[1], -1.0)
+    winner: double[::1] = winners
+    bars: double[::1] = np.full(scores.shape[1], -0.5)
+    column: index
+    node: index
+    with cython.nogil:
+        for column in range(scores.shape[0]):
+            for node in range(scores.shape[1]):
+                better: double = scores[column, node] > bars[node]
+                winner[node] += better * (column - winner[node])
+                bars[node] = max(
+                    bars[node], better * (scores[column, node] + tolerance[node]) + (better - 1)
+                )
+    return winners.astype(np.int32)

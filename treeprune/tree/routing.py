@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -117,17 +118,17 @@ def predict(tree: Model, values: Floats) -> Predictions:
         rows = pieces.rows[starts]
         entry = entry.copy() if entry is reached else entry
         entry[rows] = sum(map(len, support)) + np.arange(len(rows))
-        outputs.append(_blended(tree.outputs, pieces, starts))
-        support.append(_blended(nodes.weight, pieces, starts))
+        shares = _shares(pieces, starts, len(nodes))
+        outputs.append(shares @ tree.outputs)
+        support.append(shares @ nodes.weight)
     if entry is reached:
         return Predictions(tree, reached, entry, tree.outputs, nodes.weight)
     return Predictions(tree, reached, entry, np.concatenate(outputs), np.concatenate(support))
 
 
-def _blended(by_node: Floats, pieces: Pieces, starts: Ints) -> Floats:
-    """Each row's sum over its pieces. As a sparse product, it spares pieces × classes of memory."""
+def _shares(pieces: Pieces, starts: Ints, n_nodes: int) -> Any:
+    """Rows by nodes. Blending by this sparse matrix spares pieces × classes of memory."""
     from scipy.sparse import csr_array
 
     bounds = np.append(starts, len(pieces.rows))
-    shares = csr_array((pieces.shares, pieces.leaves, bounds), (len(starts), len(by_node)))
-    return np.asarray(shares @ by_node)
+    return csr_array((pieces.shares, pieces.leaves, bounds), (len(starts), n_nodes))

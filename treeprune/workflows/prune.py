@@ -34,10 +34,8 @@ def prune(tree: Model, settings: Settings, scored: bool = True) -> Pruned:
 
 def chain_for(settings: Settings) -> tuple[str, ...]:
     """The methods that `prune` applies."""
-    chain = settings.method or (() if settings.max_leaves or settings.nodes else ("ccp",))
-    if settings.nodes and not settings.method:
-        chain = ("manual",)
-    return within_budget(chain, settings)
+    implied = "manual" if settings.nodes else "budget" if settings.max_leaves else "ccp"
+    return within_budget(settings.method or (implied,), settings)
 
 
 def within_budget(chain: tuple[str, ...], settings: Settings) -> tuple[str, ...]:
