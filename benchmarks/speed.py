@@ -46,7 +46,7 @@ def growth():
 
 def million():
     """Full growth in memory, on a million rows"""
-    # Without the wide table and rpart, which would take most of an hour.
+    # Without the wide table and rpart, to keep the run short.
     for shape in [shape for shape in SHAPES if shape != "wide"]:
         yield from race(SHAPES[shape], "grow", shape, 1_000_000, ("ydf", "sklearn"))
 
