@@ -31,7 +31,7 @@ def read_training(settings: Settings) -> Dataset:
     data = infer_dataset(read_table(settings.data, settings), settings)
     if data.values.size > _SLOW_CELLS and not kernels.compiled():
         notices.warning(
-            "The kernels are not compiled, so this may take hundreds of times as long. Install a "
+            "The kernels are not compiled, so this may take a hundred times as long. Install a "
             "C compiler, and then install treeprune again."
         )
     if suspects := suspect_columns(data):
