@@ -11,9 +11,9 @@ from msgspec import inspect as types
 
 from treeprune.cli import app, session
 from treeprune.cli.help import sections
-from treeprune.commands import COMMANDS, settings_of
-from treeprune.conversion import _description
-from treeprune.settings import annotations
+from treeprune.settings.commands import COMMANDS, settings_of
+from treeprune.settings.conversion import _description
+from treeprune.settings.run import annotations
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from treeprune.config import make_settings
+from treeprune.settings.config import make_settings
 from treeprune.tree.routing import predict
 from treeprune.workflows.grow import grow
 from treeprune.workflows.parts import read_for

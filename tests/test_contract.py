@@ -10,9 +10,9 @@ from builders import grown, outline, predictions, pruned, pruning, random_table,
 from msgspec.structs import asdict
 from pytest import approx
 
-from treeprune.config import make_settings
 from treeprune.pruning.methods import methods_for
-from treeprune.settings import Algorithm
+from treeprune.settings.config import make_settings
+from treeprune.settings.run import Algorithm
 from treeprune.tree import file
 from treeprune.workflows.evaluate import evaluate
 

@@ -9,8 +9,8 @@ import pytest
 from builders import ROOT, SAMPLES, toy, written
 
 import treeprune
-from treeprune.commands import COMMANDS
-from treeprune.settings import METHODS
+from treeprune.settings.commands import COMMANDS
+from treeprune.settings.run import METHODS
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

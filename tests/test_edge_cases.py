@@ -24,7 +24,7 @@ from pytest import approx
 
 from treeprune.errors import InputError
 from treeprune.pruning.methods import methods_for
-from treeprune.settings import Algorithm
+from treeprune.settings.run import Algorithm
 from treeprune.tree import file
 
 GREEDY = ["cart", "id3", "c45", "oblivious"]

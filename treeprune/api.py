@@ -14,17 +14,17 @@ import pandas as pd
 from msgspec import structs
 from numpy.typing import NDArray
 
-from treeprune.arrays import Floats, Ints
-from treeprune.commands import COMMANDS, settings_of
-from treeprune.config import make_settings
 from treeprune.data.dataset import Dataset
-from treeprune.data.numbers import number_text
 from treeprune.errors import InputError, listing
-from treeprune.files import check_outputs, write_file
-from treeprune.render import formats
-from treeprune.render.comparison import comparison_csv
-from treeprune.render.outline import outline
-from treeprune.settings import METHODS, Settings, annotations, names_in
+from treeprune.export import formats
+from treeprune.reading.numbers import number_text
+from treeprune.render.terminal.comparison import comparison_csv
+from treeprune.render.terminal.outline import outline
+from treeprune.settings.commands import COMMANDS, settings_of
+from treeprune.settings.config import make_settings
+from treeprune.settings.run import METHODS, Settings, annotations, names_in
+from treeprune.support.arrays import Floats, Ints
+from treeprune.support.files import check_outputs, write_file
 from treeprune.tree import file
 from treeprune.tree.model import Model
 from treeprune.tree.routing import Predictions

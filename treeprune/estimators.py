@@ -10,11 +10,11 @@ from msgspec import structs
 from numpy.typing import ArrayLike, NDArray
 
 from treeprune.api import Tree, grown
-from treeprune.arrays import Floats, Ints
-from treeprune.config import make_settings
-from treeprune.data.cells import cell_text
-from treeprune.data.names import folded
 from treeprune.errors import InputError, listing, quiet
+from treeprune.reading.cells import cell_text
+from treeprune.reading.names import folded
+from treeprune.settings.config import make_settings
+from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.routing import Predictions
 from treeprune.workflows.predict import predict
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 
 from treeprune.cli.session import session
-from treeprune.commands import COMMANDS
-from treeprune.settings import METHODS, Settings, annotations
+from treeprune.settings.commands import COMMANDS
+from treeprune.settings.run import METHODS, Settings, annotations
 
 Run = Callable[[Settings, bool], None]
 
@@ -29,7 +29,7 @@ def command(argument: str, **wording: str) -> Callable[[Run], Callable[..., None
 
     def decorate(run: Run) -> Callable[..., None]:
         def invoke(config: Path | None, as_json: bool, quiet: bool, **flags: object) -> None:
-            from treeprune.config import load_settings
+            from treeprune.settings.config import load_settings
 
             with session(quiet):
                 given = {

@@ -1,6 +1,6 @@
 from treeprune.cli.command import command
 from treeprune.errors import InputError
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
 
 
 @command(
@@ -11,9 +11,9 @@ from treeprune.settings import Settings
 def compare(settings: Settings, as_json: bool) -> None:
     """Compare pruning methods on the same held-out rows, and recommend a tree."""
     from treeprune.cli.output import check_paths, emit, save_report, save_tree
-    from treeprune.files import write_file
-    from treeprune.render import comparison as tables
-    from treeprune.render.objects import comparison_object
+    from treeprune.render.json.results import comparison_object
+    from treeprune.render.terminal import comparison as tables
+    from treeprune.support.files import write_file
     from treeprune.workflows.compare import compare
 
     writers = {

@@ -3,15 +3,15 @@ import typer
 from treeprune.cli.command import command
 from treeprune.cli.session import GATE_FAILED, tell
 from treeprune.errors import InputError
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
 
 
 @command("trees", max_leaves="Fail above this many leaves.")
 def evaluate(settings: Settings, as_json: bool) -> None:
     """Score trees on a table. A gate that fails sets the exit status to 1."""
     from treeprune.cli.output import emit
-    from treeprune.render.evaluation import evaluation_sections
-    from treeprune.render.objects import evaluations_object
+    from treeprune.render.json.results import evaluations_object
+    from treeprune.render.terminal.evaluation import evaluation_sections
     from treeprune.tree import file
     from treeprune.workflows.evaluate import evaluate
 

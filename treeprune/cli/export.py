@@ -2,15 +2,15 @@ import sys
 
 from treeprune.cli.command import command
 from treeprune.errors import InputError, notices
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
 
 
 @command("tree", output="The file to write. Default: standard output.")
 def export(settings: Settings, as_json: bool) -> None:
     """Write a tree as a picture, a web page, rules, SQL or Python."""
     from treeprune.cli.output import check_paths, load_tree
-    from treeprune.files import STANDARD_STREAM, check_outputs, write_file
-    from treeprune.render import formats
+    from treeprune.export import formats
+    from treeprune.support.files import STANDARD_STREAM, check_outputs, write_file
 
     if as_json:
         raise InputError("export has no --json. The tree file is JSON, and so is `show --json`.")

@@ -1,5 +1,5 @@
 from treeprune.cli.command import command
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
 
 
 @command(

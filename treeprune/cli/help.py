@@ -7,7 +7,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from treeprune.settings import annotations
+from treeprune.settings.run import annotations
 
 # By heading: how each option is written, and what it does.
 Sections = dict[str, list[tuple[str, str]]]

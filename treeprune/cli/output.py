@@ -8,11 +8,11 @@ import msgspec
 from rich.console import RenderableType
 
 from treeprune.errors import InputError, notices
-from treeprune.files import STANDARD_STREAM, check_outputs, write_file
-from treeprune.render.objects import pruned_object
-from treeprune.render.pruning import pruning_sections
-from treeprune.render.terminal import Screen
-from treeprune.settings import Settings
+from treeprune.render.json.results import pruned_object
+from treeprune.render.terminal.pruning import pruning_sections
+from treeprune.render.terminal.style import Screen
+from treeprune.settings.run import Settings
+from treeprune.support.files import STANDARD_STREAM, check_outputs, write_file
 from treeprune.tree import file
 from treeprune.tree.model import Model
 from treeprune.workflows.compare import Comparison
@@ -67,7 +67,7 @@ def save_tree(tree: Model, path: Path | None) -> None:
 def save_report(result: Pruned | Comparison, settings: Settings) -> None:
     if settings.report is None:
         return
-    from treeprune.render.report import report
+    from treeprune.render.report.page import report
 
     write_file(settings.report, report(result, settings))
     if settings.report != STANDARD_STREAM:

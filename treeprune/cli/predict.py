@@ -1,5 +1,5 @@
 from treeprune.cli.command import command
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
 
 
 @command(
@@ -10,8 +10,8 @@ from treeprune.settings import Settings
 def predict(settings: Settings, as_json: bool) -> None:
     """Predict each row of a table, and write the predictions as CSV."""
     from treeprune.cli.output import check_paths, load_tree
-    from treeprune.files import STANDARD_STREAM, check_outputs, write_file
-    from treeprune.render.predictions import predictions_csv, predictions_json
+    from treeprune.export.predictions import predictions_csv, predictions_json
+    from treeprune.support.files import STANDARD_STREAM, check_outputs, write_file
     from treeprune.workflows.predict import predict
 
     tree = load_tree(settings)

@@ -1,5 +1,5 @@
 from treeprune.cli.command import command
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
 
 
 @command(
@@ -10,7 +10,7 @@ from treeprune.settings import Settings
 def prune(settings: Settings, as_json: bool) -> None:
     """Prune a saved tree, and show it before and after."""
     from treeprune.cli.output import check_paths, deliver, load_tree
-    from treeprune.files import check_outputs
+    from treeprune.support.files import check_outputs
     from treeprune.workflows.prune import prune
 
     tree = load_tree(settings)

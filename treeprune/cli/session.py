@@ -11,8 +11,8 @@ from typing import TextIO
 
 import typer
 
-from treeprune import progress
 from treeprune.errors import InputError, notices
+from treeprune.support import progress
 
 GATE_FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 # Work that ends sooner than this shows no progress. A log gets a line at most this often.
@@ -21,7 +21,7 @@ _PATIENCE, _LOG_INTERVAL = 0.5, 10.0
 
 def tell(message: str, label: str = "", style: str = "dim") -> None:
     """A line on standard error. If nobody reads it, the work still goes on."""
-    from treeprune.render.terminal import Screen, plain
+    from treeprune.render.terminal.style import Screen, plain
 
     text = plain(label, f"bold {style}") + plain(message, "" if label else style)
     try:

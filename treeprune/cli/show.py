@@ -1,7 +1,7 @@
 import sys
 
 from treeprune.cli.command import command
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
 
 
 @command("tree")
@@ -10,8 +10,8 @@ def show(settings: Settings, as_json: bool) -> None:
     from rich.console import Console
 
     from treeprune.cli.output import load_tree, print_json
-    from treeprune.render.listing import tree_object
-    from treeprune.render.outline import outline
+    from treeprune.render.json.nodes import tree_object
+    from treeprune.render.terminal.outline import outline
 
     tree, console = load_tree(settings), Console()
     if as_json:

@@ -1,5 +1,5 @@
 from treeprune.cli.command import command
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
 
 
 @command(
@@ -10,8 +10,8 @@ from treeprune.settings import Settings
 def splits(settings: Settings, as_json: bool) -> None:
     """List the candidate splits at a node, with their gains, to check a calculation."""
     from treeprune.cli.output import emit, load_tree
-    from treeprune.render.candidates import candidates_section
-    from treeprune.render.objects import splits_object
+    from treeprune.render.json.results import splits_object
+    from treeprune.render.terminal.candidates import candidates_section
     from treeprune.workflows.splits import splits
 
     result = splits(load_tree(settings), settings)

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from treeprune.arrays import Floats, Ints
 from treeprune.data.schema import Schema
+from treeprune.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,11 +5,11 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from treeprune import threads
-from treeprune.arrays import Floats, Ints
 from treeprune.data.dataset import Dataset
-from treeprune.data.holdout import random_keys, scrambled
-from treeprune.settings import Count
+from treeprune.data.resampling import random_keys, scrambled
+from treeprune.settings.run import Count
+from treeprune.support import threads
+from treeprune.support.arrays import Floats, Ints
 
 # A piece of this many cells stays in the cache.
 _PIECE_CELLS = 100_000

@@ -7,16 +7,9 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
-from treeprune.arrays import Floats
-from treeprune.data import kinds
-from treeprune.data.cells import Cells
 from treeprune.data.dataset import Dataset
-from treeprune.data.levels import Codebook, find_levels
 from treeprune.data.matrix import stacked
-from treeprune.data.names import UNNAMED, folded
-from treeprune.data.numbers import parse_number
 from treeprune.data.schema import Column, Notation, Schema, Target
-from treeprune.data.table import Table
 from treeprune.data.targets import (
     WEIGHT_RANGE,
     are_weights,
@@ -25,10 +18,17 @@ from treeprune.data.targets import (
     labelled_rows,
     row_weights,
 )
-from treeprune.data.values import Parsed, parsed_values, refuse_misfits, typed_kind, typed_values
 from treeprune.errors import InputError, listing, notices
 from treeprune.limits import MAX_LEVELS
-from treeprune.settings import Settings
+from treeprune.reading import kinds
+from treeprune.reading.cells import Cells
+from treeprune.reading.levels import Codebook, find_levels
+from treeprune.reading.names import UNNAMED, folded
+from treeprune.reading.numbers import parse_number
+from treeprune.reading.table import Table
+from treeprune.reading.values import Parsed, parsed_values, refuse_misfits, typed_kind, typed_values
+from treeprune.settings.run import Settings
+from treeprune.support.arrays import Floats
 
 _IDENTIFIER = "Left out as identifiers: {}. Name them in --features to keep them."
 _EMPTY = "Left out as empty: {}."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from treeprune.arrays import Floats
+from treeprune.support.arrays import Floats
 
 
 def stacked(columns: Sequence[Floats], rows: int) -> Floats:

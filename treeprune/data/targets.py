@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from treeprune.arrays import Floats, Mask
-from treeprune.data.cells import Cells
-from treeprune.data.kinds import ordered_reading
-from treeprune.data.levels import Codebook, find_levels
-from treeprune.data.numbers import GAP_WORDS, LEADING_ZERO, number_text, parse_number
 from treeprune.data.schema import UNSEEN, Notation, Target
-from treeprune.data.table import Table
-from treeprune.data.values import (
+from treeprune.errors import InputError, counted, notices, suggestion
+from treeprune.limits import MAX_CLASSES, MAX_MAGNITUDE, MAX_WEIGHT, MIN_WEIGHT
+from treeprune.reading.cells import Cells
+from treeprune.reading.kinds import ordered_reading
+from treeprune.reading.levels import Codebook, find_levels
+from treeprune.reading.numbers import GAP_WORDS, LEADING_ZERO, number_text, parse_number
+from treeprune.reading.table import Table
+from treeprune.reading.values import (
     Parsed,
     is_lenient,
     parsed_values,
@@ -21,9 +22,8 @@ from treeprune.data.values import (
     typed_kind,
     typed_values,
 )
-from treeprune.errors import InputError, counted, notices, suggestion
-from treeprune.limits import MAX_CLASSES, MAX_MAGNITUDE, MAX_WEIGHT, MIN_WEIGHT
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
+from treeprune.support.arrays import Floats, Mask
 
 _ONLY_CLASSIFY = ("c45", "id3", "oblivious")
 # Whole numbers are classes if they take at most this many values.

@@ -5,8 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from treeprune import threads
-from treeprune.arrays import Ints
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Schema
 from treeprune.errors import InputError
@@ -16,8 +14,10 @@ from treeprune.growing.engine import grow_trees
 from treeprune.growing.id3 import Id3
 from treeprune.growing.oblivious import Oblivious
 from treeprune.growing.presorted import Presorted, Sample
-from treeprune.growing.rules import Rules
-from treeprune.settings import Criterion, Settings
+from treeprune.growing.splitter import Rules
+from treeprune.settings.run import Criterion, Settings
+from treeprune.support import threads
+from treeprune.support.arrays import Ints
 from treeprune.tree.history import Recipe
 from treeprune.tree.model import Model
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from treeprune.arrays import Floats, Mask
 from treeprune.growing.level import Level
 from treeprune.growing.presorted import Presorted, Sample
-from treeprune.growing.rules import Rules
 from treeprune.growing.search import Ratings
+from treeprune.growing.splitter import Rules
+from treeprune.support.arrays import Floats, Mask
 from treeprune.tree.history import Recipe
 from treeprune.tree.nodes import ANY_VALUE, Nodes
 

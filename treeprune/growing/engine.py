@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from treeprune import progress
-from treeprune.arrays import Ints
 from treeprune.errors import InputError, notices
 from treeprune.growing.level import Division, Level
 from treeprune.growing.presorted import Sample
-from treeprune.growing.rules import Rules
 from treeprune.growing.search import Ratings, Splits, rate
+from treeprune.growing.splitter import Rules
 from treeprune.kernels.routing import Router
 from treeprune.kernels.search import first_best
 from treeprune.limits import MAX_COUNTS, MAX_NODES
+from treeprune.support import progress
+from treeprune.support.arrays import Ints
 from treeprune.tree.nodes import REASONS, SHARED, Nodes
 
 # Small trees are grown side by side, up to this many cells, to share the cost of each level.

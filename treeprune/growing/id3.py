@@ -1,6 +1,6 @@
 """ID3: the largest information gain, and a branch for each category."""
 
-from treeprune.growing.rules import Rules
+from treeprune.growing.splitter import Rules
 
 
 class Id3(Rules):

@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from treeprune import threads
-from treeprune.arrays import Floats, Ints, Mask, starts_of
 from treeprune.growing.presorted import Sample
-from treeprune.growing.rules import Rules
+from treeprune.growing.splitter import Rules
 from treeprune.kernels import slots
+from treeprune.support import threads
+from treeprune.support.arrays import Floats, Ints, Mask, starts_of
 
 _NO_TABLE = np.empty(0)
 # Whole weights up to this much per row look x·lg x up in a table.

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from treeprune.arrays import Floats, Ints, Mask
 from treeprune.growing.id3 import Id3
 from treeprune.growing.level import Level
 from treeprune.growing.search import Ratings
+from treeprune.support.arrays import Floats, Ints, Mask
 
 
 class Oblivious(Id3):

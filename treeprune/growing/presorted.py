@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeprune import threads
-from treeprune.arrays import Floats, Ints
 from treeprune.data.dataset import Dataset
 from treeprune.kernels import lists
+from treeprune.support import threads
+from treeprune.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from threading import get_ident
 
 import numpy as np
 
-from treeprune import threads
-from treeprune.arrays import Floats, Ints, Mask
 from treeprune.data.schema import MANY_LEVELS
 from treeprune.growing.level import Division, Level
-from treeprune.growing.rules import Rules
+from treeprune.growing.splitter import Rules
 from treeprune.kernels.categories import CategorySearch
 from treeprune.kernels.cuts import CutSearch
 from treeprune.kernels.lists import Partition
+from treeprune.support import threads
+from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.tree.nodes import ANY_VALUE, blank_splits
 
 # A thread's task is short enough to let Ctrl-C through, and a tile of it fits the cache.

@@ -5,7 +5,7 @@ from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.tree.losses import training_losses
 from treeprune.tree.model import Model
-from treeprune.tree.sizes import allot_leaves
+from treeprune.tree.subtrees import allot_leaves
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from treeprune.arrays import Floats
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
+from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
 
 

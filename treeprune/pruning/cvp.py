@@ -7,7 +7,7 @@ from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.tree.losses import split_gains
 from treeprune.tree.model import Model
-from treeprune.tree.sizes import ROUNDING
+from treeprune.tree.subtrees import ROUNDING
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:

@@ -5,11 +5,11 @@ from statistics import NormalDist
 
 import numpy as np
 
-from treeprune.arrays import Floats, Ints
 from treeprune.data.dataset import Dataset
 from treeprune.kernels.raising import Raiser, error_bounds, with_margin
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
+from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.losses import class_emphasis, minority_weights
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import REASONS, Nodes, class_totals

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from treeprune import progress
 from treeprune.data.dataset import Dataset
-from treeprune.data.holdout import folds
+from treeprune.data.resampling import folds
 from treeprune.errors import InputError
 from treeprune.growing.algorithms import grow_each
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
+from treeprune.support import progress
 from treeprune.tree.model import Model
 
 # The fold trees of a table up to this size are kept for the next method that wants them.

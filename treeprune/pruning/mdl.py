@@ -4,10 +4,10 @@ from math import log
 
 import numpy as np
 
-from treeprune.arrays import Floats
 from treeprune.growing.algorithms import RULES
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict, at_most, pruned_subtree_costs
+from treeprune.support.arrays import Floats
 from treeprune.tree.losses import costed_counts
 from treeprune.tree.model import Model
 

@@ -22,7 +22,7 @@ from treeprune.pruning import (
 )  # fmt: skip
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
-from treeprune.settings import METHODS, Settings
+from treeprune.settings.run import METHODS, Settings
 from treeprune.tree.history import Step
 from treeprune.tree.model import Model
 

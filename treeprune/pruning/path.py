@@ -6,12 +6,12 @@ from math import frexp
 
 import numpy as np
 
-from treeprune.arrays import Floats, Ints
 from treeprune.data.dataset import Dataset
-from treeprune.settings import Loss
+from treeprune.settings.run import Loss
+from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.losses import losses_on, training_losses
 from treeprune.tree.model import Model
-from treeprune.tree.sizes import ROUNDING, along, breakpoints
+from treeprune.tree.subtrees import ROUNDING, along, breakpoints
 
 
 @dataclass(frozen=True)

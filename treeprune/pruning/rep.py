@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from treeprune.arrays import Floats, Mask
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict, at_most, pruned_subtree_costs
+from treeprune.support.arrays import Floats, Mask
 from treeprune.tree.losses import losses_on
 from treeprune.tree.model import Model
 

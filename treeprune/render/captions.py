@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from treeprune.arrays import Floats
 from treeprune.errors import counted
 from treeprune.render.excerpt import Excerpt
-from treeprune.render.terminal import number, visible
+from treeprune.render.terminal.style import number, visible
+from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
 
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from treeprune.arrays import Floats, Ints, Mask
 from treeprune.errors import InputError
+from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.tree.model import Model
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from math import inf
 from typing import NamedTuple
 
-from treeprune.data.dates import format_value
 from treeprune.data.schema import Column
+from treeprune.reading.dates import format_value
 from treeprune.render.forks import Fork, forks_of
-from treeprune.render.terminal import visible
+from treeprune.render.terminal.style import visible
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import ANY_VALUE
 

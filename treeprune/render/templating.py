@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from treeprune.render.terminal import visible
+from treeprune.render.terminal.style import visible
 
 
 def _shown(value: object) -> object:

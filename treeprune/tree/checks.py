@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeprune.arrays import Ints, Mask
 from treeprune.data.schema import Schema
-from treeprune.settings import METHODS
+from treeprune.settings.run import METHODS
+from treeprune.support.arrays import Ints, Mask
 from treeprune.tree.history import Recipe, Step, Training
 from treeprune.tree.nodes import Nodes
 

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from treeprune.data.schema import Schema
 from treeprune.errors import InputError
-from treeprune.files import STANDARD_STREAM, write_file
 from treeprune.limits import MAX_TREE_BYTES
+from treeprune.support.files import STANDARD_STREAM, write_file
 from treeprune.tree.checks import Damaged, check_header
 from treeprune.tree.history import Recipe, Step, Training
 from treeprune.tree.model import Model

@@ -6,8 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from treeprune.data.fingerprint import Fingerprint
-from treeprune.data.holdout import Holdout
-from treeprune.settings import Algorithm, Amount, Count, Criterion, Missing, Whole
+from treeprune.data.resampling import Holdout
+from treeprune.settings.run import Algorithm, Amount, Count, Criterion, Missing, Whole
 
 
 class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

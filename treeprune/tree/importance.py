@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeprune.arrays import Ints
+from treeprune.support.arrays import Ints
 from treeprune.tree.losses import split_gains
 from treeprune.tree.model import Model
 

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeprune.arrays import Floats, Ints
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Target
 from treeprune.kernels import walks
-from treeprune.settings import Loss
+from treeprune.settings.run import Loss
+from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import Nodes, class_totals
 from treeprune.tree.routing import descend, route
-from treeprune.tree.sizes import weakest_links
+from treeprune.tree.subtrees import weakest_links
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from treeprune.arrays import Floats, Ints, Mask
 from treeprune.data.schema import Schema, Target
 from treeprune.errors import InputError
+from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.tree.history import Recipe, Step, Training
 from treeprune.tree.nodes import Nodes
 from treeprune.tree.view import Node

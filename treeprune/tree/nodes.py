@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from treeprune.arrays import Floats, Ints, Mask, ranges, starts_of
 from treeprune.kernels import walks
-from treeprune.settings import METHODS
+from treeprune.settings.run import METHODS
+from treeprune.support.arrays import Floats, Ints, Mask, ranges, starts_of
 
 # In place of a branch: the row enters every branch, by their shares of the training weight.
 SHARED = -1

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
-from treeprune.arrays import Floats, Ints, Mask, starts_of
 from treeprune.data.schema import Schema
 from treeprune.limits import MAX_COUNTS, MAX_NODES
+from treeprune.support.arrays import Floats, Ints, Mask, starts_of
 from treeprune.tree.checks import Damaged, check_nodes, require
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import NO_GAPS, REASONS, SHARED, Nodes, blank_splits, class_totals

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from treeprune import threads
-from treeprune.arrays import Floats, Ints
 from treeprune.kernels import walks
 from treeprune.kernels.routing import Router
+from treeprune.support import threads
+from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.model import Model, decide
 from treeprune.tree.nodes import Nodes
 

@@ -6,9 +6,9 @@ from math import sqrt
 import numpy as np
 from msgspec import Struct
 
-from treeprune.arrays import Floats, Ints
 from treeprune.data.dataset import Dataset
-from treeprune.settings import Loss
+from treeprune.settings.run import Loss
+from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.losses import outcome_losses, training_losses
 from treeprune.tree.model import Model
 from treeprune.tree.routing import Predictions, predict

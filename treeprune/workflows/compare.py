@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
-from treeprune import progress, threads
-from treeprune.arrays import Floats
 from treeprune.data.dataset import Dataset
-from treeprune.data.encoding import encode
-from treeprune.data.holdout import Holdout
-from treeprune.data.table import read_table
+from treeprune.data.new_tables import encode
+from treeprune.data.resampling import Holdout
 from treeprune.errors import InputError, quiet
 from treeprune.growing.algorithms import recipe_for
 from treeprune.pruning import methods
-from treeprune.settings import Settings
+from treeprune.reading.table import read_table
+from treeprune.settings.run import Settings
+from treeprune.support import progress, threads
+from treeprune.support.arrays import Floats
 from treeprune.tree.scores import Outcomes, Summary
 from treeprune.workflows.significance import corrected_t_test
 from treeprune.workflows.training import announce, holdout_for, read_training

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import structs
 
-from treeprune import threads
-from treeprune.arrays import Floats, Ints
 from treeprune.data.dataset import Dataset
 from treeprune.errors import quiet
 from treeprune.pruning import ccp
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.path import Path
-from treeprune.settings import Loss
+from treeprune.settings.run import Loss
+from treeprune.support import threads
+from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.losses import link_strengths, losses_on, training_losses
 from treeprune.tree.model import Model
 from treeprune.tree.routing import descend
 from treeprune.tree.scores import Outcomes
-from treeprune.tree.sizes import ROUNDING, along, breakpoints
+from treeprune.tree.subtrees import ROUNDING, along, breakpoints
 from treeprune.workflows.prune import Pruned
 from treeprune.workflows.trials import Product
 

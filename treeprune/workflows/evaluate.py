@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from treeprune import threads
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Column, Schema
-from treeprune.data.table import Table, read_table
 from treeprune.errors import InputError, notices
-from treeprune.files import STANDARD_STREAM
-from treeprune.settings import Settings, Source
+from treeprune.reading.table import Table, read_table
+from treeprune.settings.run import Settings, Source
+from treeprune.support import threads
+from treeprune.support.files import STANDARD_STREAM
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Outcomes, Summary, summarise
 from treeprune.workflows.leaves import Figures, figures_on, training_figures

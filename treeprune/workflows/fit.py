@@ -2,8 +2,8 @@
 
 from msgspec import structs
 
-from treeprune import threads
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
+from treeprune.support import threads
 from treeprune.workflows.grow import grow_from
 from treeprune.workflows.prune import Pruned
 from treeprune.workflows.training import read_training

@@ -1,9 +1,9 @@
 """Growing a tree from a table, and pruning it in the same run."""
 
-from treeprune import threads
 from treeprune.data.dataset import Dataset
 from treeprune.pruning import methods
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
+from treeprune.support import threads
 from treeprune.workflows.parts import Parts
 from treeprune.workflows.prune import Pruned, apply_chain, within_budget
 from treeprune.workflows.training import announce, grow_on, holdout_for, read_training

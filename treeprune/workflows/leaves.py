@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeprune.arrays import Floats
 from treeprune.data.dataset import Dataset
+from treeprune.support.arrays import Floats
 from treeprune.tree.losses import class_counts, losses_on, training_losses
 from treeprune.tree.model import Model
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from treeprune.config import make_settings
 from treeprune.data.dataset import Dataset
-from treeprune.data.encoding import encode
 from treeprune.data.fingerprint import Fingerprint
-from treeprune.data.table import Table, read_table
+from treeprune.data.new_tables import encode
 from treeprune.errors import InputError, notices, quiet
-from treeprune.settings import Settings, Source, names_in
+from treeprune.reading.table import Table, read_table
+from treeprune.settings.config import make_settings
+from treeprune.settings.run import Settings, Source, names_in
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Outcomes, Score, Summary, summarise, training_score
 from treeprune.workflows.training import lasting_path

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from treeprune import threads
-from treeprune.arrays import Floats, Ints
-from treeprune.data.encoding import encode_features
 from treeprune.data.matrix import stacked
-from treeprune.data.names import folded
+from treeprune.data.new_tables import encode_features
 from treeprune.data.schema import Schema
-from treeprune.data.table import Table, read_chunks
-from treeprune.settings import Settings
+from treeprune.reading.names import folded
+from treeprune.reading.table import Table, read_chunks
+from treeprune.settings.run import Settings
+from treeprune.support import threads
+from treeprune.support.arrays import Floats, Ints
 from treeprune.tree import routing
 from treeprune.tree.model import Model
 from treeprune.workflows.evaluate import given_data

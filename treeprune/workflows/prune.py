@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from treeprune import threads
 from treeprune.errors import notices
 from treeprune.pruning import methods
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
+from treeprune.support import threads
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Summary, summarise
 from treeprune.workflows.parts import Parts

@@ -4,7 +4,7 @@ from math import sqrt
 
 import numpy as np
 
-from treeprune.arrays import Floats
+from treeprune.support.arrays import Floats
 
 
 def corrected_t_test(differences: Floats, test_to_train: float) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from treeprune.growing.algorithms import recipe_for
 from treeprune.growing.candidates import Candidate, candidates
 from treeprune.growing.presorted import Sample
 from treeprune.pruning.evidence import Evidence
-from treeprune.settings import Settings
+from treeprune.settings.run import Settings
 from treeprune.tree.model import Model
 from treeprune.tree.routing import route
 from treeprune.tree.view import Node

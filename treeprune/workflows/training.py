@@ -8,16 +8,16 @@ from msgspec import structs
 from treeprune import kernels
 from treeprune.data.dataset import Dataset
 from treeprune.data.fingerprint import Fingerprint
-from treeprune.data.fitting import fit_schema, recode
-from treeprune.data.holdout import VALIDATION_SHARE, Holdout, share_of
 from treeprune.data.inference import infer_dataset
 from treeprune.data.leaks import suspect_columns
+from treeprune.data.preprocessing import fit_schema, recode
+from treeprune.data.resampling import VALIDATION_SHARE, Holdout, share_of
 from treeprune.data.schema import Schema
-from treeprune.data.table import read_table
 from treeprune.errors import InputError, counted, listing, notices
 from treeprune.growing.algorithms import grow, recipe_for
 from treeprune.growing.candidates import with_cuts
-from treeprune.settings import Settings, names_in
+from treeprune.reading.table import read_table
+from treeprune.settings.run import Settings, names_in
 from treeprune.tree.history import Training
 from treeprune.tree.model import Model
 

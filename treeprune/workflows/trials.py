@@ -7,16 +7,16 @@ from time import perf_counter
 import numpy as np
 from msgspec import structs
 
-from treeprune import progress
-from treeprune.arrays import Floats
 from treeprune.data.dataset import Dataset
-from treeprune.data.fitting import recode
-from treeprune.data.holdout import VALIDATION_SHARE, Holdout, folds, share_of
+from treeprune.data.preprocessing import recode
+from treeprune.data.resampling import VALIDATION_SHARE, Holdout, folds, share_of
 from treeprune.errors import quiet
 from treeprune.pruning import methods
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
-from treeprune.settings import Algorithm, Settings
+from treeprune.settings.run import Algorithm, Settings
+from treeprune.support import progress
+from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Outcomes, Score, pooled
 from treeprune.workflows.parts import Parts

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from treeprune.arrays import Floats
 from treeprune.growing.distilled.ensemble import RandomColumns, some_rows
 from treeprune.growing.engine import grow_trees
 from treeprune.growing.presorted import Presorted, Sample
-from treeprune.progress import Advance
+from treeprune.support.arrays import Floats
+from treeprune.support.progress import Advance
 from treeprune.tree.history import Recipe
 from treeprune.tree.routing import add_outputs, descend
 

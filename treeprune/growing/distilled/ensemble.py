@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from treeprune.arrays import Ints, Mask
 from treeprune.growing.level import Level
 from treeprune.growing.presorted import Presorted
-from treeprune.growing.rules import Rules
+from treeprune.growing.splitter import Rules
+from treeprune.support.arrays import Ints, Mask
 from treeprune.tree.history import Recipe
 
 # One tree of an ensemble sees at most about this many cells.

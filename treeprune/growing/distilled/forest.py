@@ -6,12 +6,12 @@ from math import sqrt
 
 import numpy as np
 
-from treeprune.arrays import Floats, Ints
 from treeprune.data.dataset import Dataset
 from treeprune.growing.distilled.ensemble import RandomColumns, some_rows
 from treeprune.growing.engine import grow_trees
 from treeprune.growing.presorted import Presorted, Sample
-from treeprune.progress import Advance
+from treeprune.support.arrays import Floats, Ints
+from treeprune.support.progress import Advance
 from treeprune.tree.history import Recipe
 from treeprune.tree.losses import split_gains
 from treeprune.tree.model import Model

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from treeprune import progress
-from treeprune.arrays import Floats
 from treeprune.data.dataset import Dataset
 from treeprune.growing.distilled.effort import EFFORTS
 from treeprune.growing.distilled.student import Student
 from treeprune.growing.distilled.teacher import Lessons, teach
 from treeprune.growing.engine import grow_trees
 from treeprune.growing.presorted import Presorted, Sample
-from treeprune.growing.rules import Rules
+from treeprune.growing.splitter import Rules
+from treeprune.support import progress
+from treeprune.support.arrays import Floats
 from treeprune.tree.history import Recipe
 from treeprune.tree.losses import recounted, split_gains
 from treeprune.tree.model import Model

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from treeprune.arrays import Floats, Ints, Mask
 from treeprune.growing.engine import grow_below
 from treeprune.growing.level import Division, Level
 from treeprune.growing.presorted import Presorted
-from treeprune.growing.rules import Rules
 from treeprune.growing.search import Ratings, Splits
+from treeprune.growing.splitter import Rules
 from treeprune.kernels import walks
+from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.tree.history import Recipe
 
 # A trial goes this many levels below its node.

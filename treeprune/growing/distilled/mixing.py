@@ -8,9 +8,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from treeprune import threads
-from treeprune.arrays import Floats, Ints
 from treeprune.data.dataset import Dataset
+from treeprune.support import threads
+from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.nodes import Nodes
 from treeprune.tree.routing import descend
 

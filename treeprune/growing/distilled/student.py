@@ -3,18 +3,18 @@
 import numpy as np
 from msgspec.structs import replace
 
-from treeprune.arrays import Floats
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Schema, Target
 from treeprune.growing.distilled.lookahead import LookAhead, Thrifty
 from treeprune.growing.distilled.teacher import Lessons
 from treeprune.growing.engine import grow_trees
 from treeprune.growing.presorted import Presorted, Sample
-from treeprune.growing.rules import Rules
+from treeprune.growing.splitter import Rules
+from treeprune.support.arrays import Floats
 from treeprune.tree.history import Recipe
 from treeprune.tree.nodes import Nodes
 from treeprune.tree.routing import sums_by_node
-from treeprune.tree.sizes import allot_leaves, along, breakpoints, weakest_links
+from treeprune.tree.subtrees import allot_leaves, along, breakpoints, weakest_links
 
 # What multiplying the leaves by e must save: in errors per row, or as a share of the variance.
 _SIZE_PRICES = {

@@ -5,14 +5,14 @@ from math import sqrt
 
 import numpy as np
 
-from treeprune.arrays import Floats
 from treeprune.data.dataset import Dataset
 from treeprune.growing.distilled.boosting import boosted
 from treeprune.growing.distilled.effort import Effort
 from treeprune.growing.distilled.forest import random_trees, votes
 from treeprune.growing.distilled.mixing import mixed_rows
 from treeprune.growing.presorted import Presorted
-from treeprune.progress import Advance
+from treeprune.support.arrays import Floats
+from treeprune.support.progress import Advance
 from treeprune.tree.history import Recipe
 
 _NEIGHBOUR_TREES = 8

@@ -1,0 +1,1 @@
+"""Writes a tree or its predictions for other programs."""

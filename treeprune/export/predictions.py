@@ -1,0 +1,162 @@
+"""Predictions as CSV or JSON, in pieces that are written as they come."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from treeprune.reading.cells import cell_text
+from treeprune.reading.numbers import number_text
+from treeprune.render.paths import Paths, as_word
+from treeprune.settings.run import Settings
+from treeprune.support.files import spreadsheet_safe
+from treeprune.tree.model import Model
+from treeprune.workflows.predict import Batch
+
+# Some spreadsheets split at semicolons and tabs, and would run what follows one.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+# Lines are joined a few at a time, since one line can be long.
+_PIECE_ROWS = 10_000
+
+
+class _Answer(NamedTuple):
+    prediction: str | float
+    probabilities: list[float]
+    leaf: int
+    rule: str | None
+
+
+class _Answers:
+    """Each row's answer as text. That of a leaf is written once, however many rows reach it."""
+
+    def __init__(self, tree: Model, explain: bool, write: Callable[[_Answer], str]) -> None:
+        self._tree, self._write = tree, write
+        self._paths = Paths(tree) if explain else None
+        self._by_leaf = np.empty(tree.n_nodes, object)
+        self._is_written = np.zeros(tree.n_nodes, bool)
+
+    def texts(self, batch: Batch, rows: slice) -> list[str]:
+        reached = batch.predictions.reached[rows]
+        is_whole = self._tree.nodes.is_leaf[reached]
+        new = np.flatnonzero(is_whole & ~self._is_written[reached])
+        leaves, first = np.unique(reached[new], return_index=True)
+        self._by_leaf[leaves] = self._written(batch, (rows.start + new[first]).tolist())
+        self._is_written[leaves] = True
+        texts = self._by_leaf[reached]
+        blended = np.flatnonzero(~is_whole)
+        texts[blended] = self._written(batch, (rows.start + blended).tolist())
+        return texts.tolist()
+
+    def _written(self, batch: Batch, rows: list[int]) -> np.ndarray:
+        tree, made = self._tree, batch.predictions
+        outputs = made.outputs[made.entry[rows]].tolist()
+        if tree.classifies:
+            predictions = [tree.schema.target.classes[at] for at in made.labels[rows].tolist()]
+        else:
+            predictions, outputs = [value for (value,) in outputs], [[]] * len(rows)
+        leaves = tree.nodes.ids[made.reached[rows]].tolist()
+        rules = (self._rule(batch, row) for row in rows)
+        answers = map(_Answer, predictions, outputs, leaves, rules)
+        return np.array(list(map(self._write, answers)), object)
+
+    def _rule(self, batch: Batch, row: int) -> str | None:
+        if self._paths is None:
+            return None
+        tree, made = self._tree, batch.predictions
+        node = int(made.reached[row])
+        if tree.nodes.is_leaf[node]:
+            return self._paths.rule(node)
+        at = int(tree.nodes.column[node])
+        cause = "is missing" if batch.is_gap(at, row) else "has a category unseen here"
+        stop = f"{as_word(tree.schema.columns[at].name)} {cause}, so the branches are blended"
+        if tree.classifies:
+            label = made.labels[row]
+            chance = made.outputs[made.entry[row], label]
+            stop += f": {as_word(tree.schema.target.classes[label])} with probability {chance:.4g}"
+        return " and ".join([*self._paths.conditions(node), stop])
+
+
+def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -> Iterator[str]:
+    """The kept columns, then the prediction, each class's probability, the leaf and the rule."""
+
+    def cell(text: str) -> str:
+        if text.isalnum():
+            return text
+        text = text if settings.raw else spreadsheet_safe(text)
+        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+    def line_end(answer: _Answer) -> str:
+        prediction, probabilities, leaf, rule = answer
+        first = cell(prediction) if isinstance(prediction, str) else number_text(prediction)
+        last = [] if rule is None else [cell(rule)]
+        return ",".join([first, *map(number_text, probabilities), str(leaf), *last])
+
+    own = ["prediction", *(f"probability_{name}" for name in tree.schema.target.classes), "leaf"]
+    own += ["rule"] * settings.explain
+    answers = _Answers(tree, settings.explain, line_end)
+    for count, batch in enumerate(batches):
+        if count == 0:
+            yield ",".join(map(cell, [*_renamed(list(batch.kept), own), *own])) + "\n"
+        for rows in _pieces(batch):
+            kept = (map(cell, _texts(column.iloc[rows])) for column in batch.kept.values())
+            lines = map(",".join, zip(*kept, answers.texts(batch, rows), strict=True))
+            yield "\n".join(lines) + "\n"
+
+
+def predictions_json(tree: Model, batches: Iterable[Batch], settings: Settings) -> Iterator[str]:
+    """One object, with a line for each row."""
+
+    def members(answer: _Answer) -> str:
+        by_class = dict(zip(tree.schema.target.classes, answer.probabilities, strict=True))
+        fields = answer._asdict() | {"probabilities": by_class or None}
+        if answer.rule is None:
+            del fields["rule"]
+        return _json(fields)[1:-1]
+
+    answers = _Answers(tree, settings.explain, members)
+    separator = "\n"
+    for count, batch in enumerate(batches):
+        if count == 0:
+            yield f'{{"task":"{tree.task}","predictions":['
+        for rows in _pieces(batch):
+            texts = answers.texts(batch, rows)
+            if batch.kept:
+                cells = (_texts(column.iloc[rows]) for column in batch.kept.values())
+                texts = [
+                    f'{text},"kept":{_json(dict(zip(batch.kept, kept, strict=True)))}'
+                    for text, *kept in zip(texts, *cells, strict=True)
+                ]
+            yield separator + "{" + "},\n{".join(texts) + "}"
+            separator = ",\n"
+    yield "\n]}\n"
+
+
+def _pieces(batch: Batch) -> Iterator[slice]:
+    starts = range(0, len(batch.predictions.reached), _PIECE_ROWS)
+    return (slice(start, start + _PIECE_ROWS) for start in starts)
+
+
+def _renamed(kept: list[str], own: list[str]) -> Iterator[str]:
+    """A kept column gives way to one of ours, since scripts look for those by name."""
+    reserved = {name.casefold() for name in own}
+    taken = reserved | {name.casefold() for name in kept}
+    for name in kept:
+        if name.casefold() in reserved:
+            while name.casefold() in taken:
+                name = f"input_{name}"
+            taken.add(name.casefold())
+        yield name
+
+
+def _texts(column: pd.Series) -> list[str]:
+    return [
+        "" if is_gap else value if type(value) is str else cell_text(value)
+        for value, is_gap in zip(column.tolist(), column.isna().tolist(), strict=True)
+    ]
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,1 @@
+"""Writes a tree as a Python module."""

@@ -1,0 +1,160 @@
+"""The SQL for rows that enter several branches: sums over the leaves, and the best class."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treeprune.errors import InputError
+from treeprune.export.sql.literals import number_literal, text_literal
+from treeprune.export.sql.predicates import Conditions
+from treeprune.render.forks import Fork, branch_shares
+from treeprune.support.arrays import Floats
+from treeprune.tree.model import Model, merits
+from treeprune.tree.nodes import SHARED
+
+# Engines limit an expression's depth to 1,000, and a chain of n operators is n deep.
+_CHAIN = 32
+# The steps of a path that are nested in one another.
+_RUN = 8
+_MOST_CLASSES = 500
+# Older SQLite has a parser stack of 100. The query and its longest condition take the rest.
+_MOST_STACK = 52
+# Comparing classes repeats each sum. Beyond this many characters, a subquery names the sums.
+_MOST_REPEATED = 200_000
+# Keeps SQLite from merging a subquery into its parent, which would repeat the sums after all.
+_FENCE = f"LIMIT {2**62 - 1} OFFSET 0"
+
+
+class _Sum(NamedTuple):
+    text: str
+    # The room that it takes on SQLite's parser stack. 0 if it needs no brackets.
+    stack: int
+
+    def times(self, factor: str) -> "_Sum":
+        text = f"({self.text})" if self.stack else self.text
+        return _Sum(f"{text}\n  * {factor}", self.stack + 1)
+
+
+def blended_prediction(
+    tree: Model, forks: dict[int, Fork], conditions: Conditions, whole: str, source: str
+) -> tuple[str, str]:
+    """The expression and the source of the query, given the expression for unshared rows."""
+    sums = _Sums(tree, forks, conditions)
+    if not tree.classifies:
+        return _otherwise(whole, sums.of(tree.outputs[:, 0])), source
+    classes = tree.schema.target.classes
+    if len(classes) > _MOST_CLASSES:
+        raise _beyond_sql(f"over {_MOST_CLASSES} classes")
+    merit, tie = merits(tree.outputs, tree.schema.target)
+    totals = [f"({sums.of(column)})" for column in merit.T]
+    if len(classes) <= 2 or (len(classes) - 1) * sum(map(len, totals)) <= _MOST_REPEATED:
+        return _otherwise(whole, _best_class(classes, totals, tie)), source
+    unshared = '"treeprune class"'
+    names = [f'"treeprune merit {at}"' for at in range(len(classes))]
+    columns = ",\n".join(
+        f"CASE WHEN {unshared} IS NULL THEN {total} END AS {name}"
+        for total, name in zip(totals, names, strict=True)
+    )
+    source = f"(SELECT *, {whole} AS {unshared}\nFROM {source} {_FENCE}) AS data"
+    source = f"(SELECT *,\n{columns}\nFROM {source} {_FENCE}) AS data"
+    return _otherwise(unshared, _best_class(classes, names, tie)), source
+
+
+def _otherwise(whole: str, blended: str) -> str:
+    return f"COALESCE({whole},\n/* A gap or an unseen category: blend the branches. */\n{blended})"
+
+
+def _best_class(classes: tuple[str, ...], totals: list[str], tie: float) -> str:
+    """The first class that no later one beats by more than a tie."""
+    whens = []
+    for at, name in enumerate(classes[:-1]):
+        holds = (f"{totals[at]} >= {rival} - {number_literal(tie)}" for rival in totals[at + 1 :])
+        whens.append(f"WHEN {' AND '.join(holds)} THEN {text_literal(name)}")
+    last = text_literal(classes[-1])
+    return "\n".join(["CASE", *whens, f"ELSE {last} END"]) if whens else last
+
+
+class _Sums:
+    """Sums over the leaves of a value times the share of the row that reaches the leaf."""
+
+    def __init__(self, tree: Model, forks: dict[int, Fork], conditions: Conditions) -> None:
+        self._nodes, self._forks, self._shares = tree.nodes, forks, branch_shares(tree)
+        self._ways = {node: conditions.by_way(fork) for node, fork in forks.items()}
+
+    def of(self, values: Floats) -> str:
+        """Nested as the tree is, so that each condition is written about once."""
+        sizes = self._nodes.sum_leaves(values != 0)
+        counts, amounts = sizes.tolist(), values.tolist()
+        # Each split's path down through its largest children, from the bottom up: at each step,
+        # the sum over the other children and the factor of the step.
+        paths: dict[int, list[tuple[_Sum | None, str]]] = {}
+        for node in np.flatnonzero(sizes * ~self._nodes.is_leaf)[::-1].tolist():
+            children = [child for child in self._forks[node].children if counts[child]]
+            splits = sorted((child for child in children if child in paths), key=counts.__getitem__)
+            others = [
+                _along(paths.pop(child)).times(self._case(node, {child: 1.0}))
+                for child in splits[:-1]
+            ]
+            if leaves := {child: amounts[child] for child in children if child not in self._forks}:
+                others.append(_Sum(self._case(node, leaves), 0))
+            paths[node] = paths.pop(splits[-1]) if splits else []
+            paths[node].append(
+                (_added(others), self._case(node, {splits[-1]: 1.0}) if splits else "1")
+            )
+        total = _along(paths[0]) if paths else _Sum("0e0", 0)
+        if total.stack > _MOST_STACK:
+            raise _beyond_sql("so many levels")
+        return total.text
+
+    def _case(self, node: int, amounts: dict[int, float]) -> str:
+        """The amount of the child that a row enters, 0 for any other, or their blend."""
+        ways, first = self._ways[node], self._forks[node].first_child
+        by_way = {child - first: amount for child, amount in amounts.items()}
+        by_way[SHARED] = sum(amount * self._shares[child] for child, amount in amounts.items())
+        whens = [
+            f"WHEN {ways[way]} THEN {number_literal(amount)}"
+            for way, amount in by_way.items()
+            if way in ways
+        ]
+        return f"CASE {' '.join(whens)} ELSE 0 END" if whens else "0"
+
+
+def _along(path: list[tuple[_Sum | None, str]]) -> _Sum:
+    """The sum at the top of a path. Long ones are folded in runs, to keep the nesting shallow."""
+    while True:
+        runs = [path[start : start + _RUN] for start in range(0, len(path), _RUN)]
+        totals = list(map(_folded, runs))
+        if len(runs) == 1:
+            assert totals[0] is not None
+            return totals[0]
+        products = ("(" + "\n  * ".join(factor for _, factor in run) + ")" for run in runs)
+        path = list(zip(totals, products, strict=True))
+
+
+def _folded(run: list[tuple[_Sum | None, str]]) -> _Sum | None:
+    total = None
+    for others, factor in run:
+        total = _added([term for term in (total and total.times(factor), others) if term])
+    return total
+
+
+def _added(terms: list[_Sum]) -> _Sum | None:
+    while len(terms) > 1:
+        groups = [terms[start : start + _CHAIN] for start in range(0, len(terms), _CHAIN)]
+        terms = [
+            _Sum(
+                "\n+ ".join(term.text for term in group),
+                max(term.stack + 2 * (at > 0) for at, term in enumerate(group)),
+            )
+            for group in groups
+        ]
+        if len(terms) > 1:
+            terms = [_Sum(f"({term.text})", term.stack + 1) for term in terms]
+    return terms[0] if terms else None
+
+
+def _beyond_sql(cause: str) -> InputError:
+    return InputError(
+        f"SQL engines cannot blend the branches of a tree with {cause}. Prune it, grow it with "
+        "--missing direction, or use --to python."
+    )

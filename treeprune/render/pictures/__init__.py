@@ -1,0 +1,1 @@
+"""Draws a tree as SVG, PNG, DOT or Mermaid."""

@@ -1,0 +1,150 @@
+"""A tree as shapes, in pixels: a card for each node, and a labelled edge into it."""
+
+import re
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from treeprune.render import captions
+from treeprune.render.edges import edge_texts
+from treeprune.render.excerpt import Excerpt
+from treeprune.render.pictures import placement
+from treeprune.render.pictures.colours import Bar, ByClass, ByValue, tint
+from treeprune.render.pictures.fonts import clipped, width, wrapped
+
+TITLE, LABEL, SMALL = 13, 12, 10.5
+CARD_HEIGHT, PADDING, LINE = 58, 10, 15
+_NARROWEST, _TITLE_ROOM, _LABEL_ROOM, _LABEL_LINES = 92, 190, 132, 4
+_GAP, _FOLD_TAG = 14, 30
+_GAP_CLAUSE = re.compile(r" (?=or (?:\S+ of )?missing$)")
+
+
+@dataclass
+class Card:
+    """Its place is that of its top centre."""
+
+    id: int
+    title: str
+    # Beside the title.
+    figure: str
+    support: str
+    # The lines on the edge above it.
+    label: list[str]
+    # Everything, cut short nowhere.
+    tooltip: str
+    # How many leaves are folded into it.
+    hidden: str
+    is_open: bool
+    colour: str
+    bar: Bar
+    x: float = 0.0
+    y: float = 0.0
+
+    @property
+    def width(self) -> float:
+        top = width(self.title, TITLE, bold=True) + width(self.figure, LABEL) + 8
+        bottom = width(f"{self.support}  #{self.id}", SMALL)
+        return float(round(max(top, bottom, _NARROWEST - 2 * PADDING) + 2 * PADDING))
+
+    @property
+    def footprint(self) -> float:
+        texts = [*(width(line, LABEL) for line in self.label), width(self.hidden, SMALL)]
+        return max(self.width, *texts)
+
+    @property
+    def words(self) -> str:
+        return "".join([self.title, *self.label])
+
+    @property
+    def fill(self) -> str:
+        return "#ffffff" if self.is_open else tint(self.colour)
+
+
+@dataclass(frozen=True)
+class Edge:
+    """From the foot of a card to the top of a child's label, as thick as its rows are many."""
+
+    x1: float
+    y1: float
+    x2: float
+    y2: float
+    # Where the curve has turned straight down.
+    bend: float
+    thickness: float
+
+
+@dataclass(frozen=True)
+class Drawing:
+    cards: list[Card]
+    edges: list[Edge]
+    width: float
+    height: float
+
+
+def draw(excerpt: Excerpt, scheme: ByClass | ByValue) -> Drawing:
+    cards = _cards(excerpt, scheme)
+    footprints = [card.footprint for card in cards]
+    x = np.array(placement.centres(excerpt.children(), footprints, _GAP))
+    level, parent = excerpt.level, excerpt.parent
+
+    # Each level has a band for edges, taller where they reach far, and then one for labels.
+    labels = np.array([len(card.label) * LINE + 8 for card in cards])
+    label_band, reach = np.zeros((2, level[-1] + 1))
+    np.maximum.at(label_band, level[1:], labels[1:])
+    np.maximum.at(reach, level[1:], abs(x - x[parent])[1:])
+    edge_band = np.minimum(26 + reach / 9, 110).round()
+    tops = np.append(0, np.cumsum((CARD_HEIGHT + edge_band + label_band)[1:]))
+    for card, centre, top in zip(cards, x.tolist(), tops[level].tolist(), strict=True):
+        card.x, card.y = centre, top
+
+    weight = excerpt.tree.nodes.weight[excerpt.indices]
+    edges = [
+        Edge(
+            x1=cards[parent[at]].x,
+            y1=cards[parent[at]].y + CARD_HEIGHT,
+            x2=card.x,
+            y2=float(card.y - labels[at]),
+            bend=float(card.y - label_band[level[at]]),
+            thickness=1 + 6 * sqrt(weight[at] / (weight[0] or 1)),
+        )
+        for at, card in enumerate(cards[1:], 1)
+    ]
+    right = float(np.max(x + np.array(footprints) / 2))
+    return Drawing(
+        cards, edges, right, cards[-1].y + CARD_HEIGHT + _FOLD_TAG * excerpt.folded.any()
+    )
+
+
+def _cards(excerpt: Excerpt, scheme: ByClass | ByValue) -> list[Card]:
+    ids, parents = excerpt.tree.nodes.ids[excerpt.indices].tolist(), excerpt.parent.tolist()
+    questions, answers = captions.questions(excerpt), captions.answers(excerpt)
+    certainties, supports = captions.certainties(excerpt), captions.supports(excerpt)
+    labels, colours, bars = edge_texts(excerpt), scheme.colours(), scheme.bars()
+    cards = []
+    for at, (is_open, hidden) in enumerate(zip(excerpt.is_open, excerpt.folded, strict=True)):
+        title, figure = (questions[at], "") if is_open else (answers[at], certainties[at])
+        condition = f"{questions[parents[at]]} {labels[at]}: " if at else ""
+        cards.append(
+            Card(
+                ids[at],
+                clipped(title, _TITLE_ROOM, TITLE, bold=True),
+                figure,
+                supports[at],
+                label=_label_lines(labels[at]),
+                tooltip=f"{condition}{answers[at]} {certainties[at]}, {supports[at]}",
+                hidden=f"{captions.leaf_count(hidden)} folded" if hidden else "",
+                is_open=bool(is_open),
+                colour=colours[at],
+                bar=bars[at],
+            )
+        )
+    return cards
+
+
+def _label_lines(text: str) -> list[str]:
+    """In a label that needs several lines, what it says of gaps has its own."""
+    clauses = [text] if width(text, LABEL) <= _LABEL_ROOM else _GAP_CLAUSE.split(text)
+    return [
+        line for clause in clauses for line in wrapped(clause, _LABEL_ROOM, LABEL, _LABEL_LINES)
+    ]

@@ -1,0 +1,1 @@
+"""Writes the web page of a tree, and the report of a run."""

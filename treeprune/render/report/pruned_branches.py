@@ -1,0 +1,64 @@
+"""What pruning took from a tree: where each lost branch hung, and why it went."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from treeprune.pruning.verdict import Verdict
+from treeprune.render.excerpt import Excerpt
+from treeprune.render.terminal.style import number
+from treeprune.support.arrays import Ints, Mask
+from treeprune.tree.model import Model
+from treeprune.workflows.curve import Run
+
+
+def lost_branches(grown: Excerpt, pruned: Excerpt) -> dict[int, list[int]]:
+    """For places in the pruned tree, the places in the grown one of the branches lost there."""
+    nodes = grown.tree.nodes
+    heirs = _heirs(grown.tree, pruned.tree)
+    places = {node: at for at, node in enumerate(pruned.tree.nodes.ids[pruned.indices].tolist())}
+    own, parents = heirs[grown.indices], heirs[nodes.parent[grown.indices]]
+    lost = defaultdict(list)
+    for at in np.flatnonzero((own < 0) & (parents >= 0)).tolist():
+        if (heir := int(parents[at])) in places:
+            lost[places[heir]].append(at)
+    return dict(lost)
+
+
+def reasons(run: Run, shown: Ints) -> dict[int, list[str]]:
+    """By node id, for the ids shown: each cut or raising there, with the numbers behind it."""
+    found = defaultdict(list)
+    steps = run.tree.steps[len(run.original.steps) :]
+    for step, verdict in zip(steps, run.verdicts, strict=True):
+        nodes = verdict.judged.nodes
+        if (raised := verdict.actions.get("raise")) is not None and verdict.result is not None:
+            heirs = _heirs(verdict.judged, verdict.result)
+            for at in _among(raised, heirs, shown):
+                action = f"Raised by {step.method} in place of #{nodes.ids[at]}"
+                found[int(heirs[at])].append(f"{action}: {_figures(verdict, at)}")
+        for at in _among(verdict.cut & verdict.considered, nodes.ids, shown):
+            found[int(nodes.ids[at])].append(f"Cut by {step.method}: {_figures(verdict, at)}")
+    return dict(found)
+
+
+def _heirs(before: Model, after: Model) -> Ints:
+    """For each node, the id that holds its place: its own, a raised descendant's, or else -1."""
+    ids = before.nodes.ids
+    kept = np.isin(ids, after.nodes.ids)
+    highest = -before.nodes.max_up(np.where(kept, -np.arange(len(ids)), -len(ids)).astype(float))
+    return np.insert(ids, len(ids), -1)[highest.astype(np.int64)]
+
+
+def _among(marked: Mask, ids: Ints, shown: Ints) -> list[int]:
+    return np.flatnonzero(marked & np.isin(ids, shown)).tolist()
+
+
+def _figures(verdict: Verdict, at: int) -> str:
+    """A line may break between figures, but not between one and its name."""
+    named = (f"{name} {figure(values[at])}" for name, values in verdict.figures.items())
+    return ", ".join(text.replace(" ", "\N{NO-BREAK SPACE}") for text in named)
+
+
+def figure(value: float) -> str:
+    """Three digits also of the small numbers that strengths and p-values are."""
+    return f"{value:.3g}" if 0 < value < 1 else number(float(value), 3)

@@ -1,0 +1,80 @@
+"""Terminal tables for trees' scores on a table."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from treeprune.render.paths import Paths
+from treeprune.render.terminal.style import number, section, share, table
+from treeprune.tree.scores import Score
+from treeprune.tree.view import Node
+from treeprune.workflows.evaluate import Evaluation
+from treeprune.workflows.leaves import widest_leaves
+
+_FIGURES = {
+    "accuracy": ("accuracy", share), "r2": ("R²", share), "sse": ("SSE", number),
+    "rmse": ("RMSE", number), "mae": ("MAE", number), "cost": ("cost", number),
+    "auc": ("AUC", share), "log_loss": ("log loss", share),
+}  # fmt: skip
+# A wider confusion matrix does not fit a terminal, and a longer list of classes is not read.
+_MATRIX_CLASSES, _LISTED_CLASSES = 8, 50
+_LISTED_LEAVES = 100
+
+
+def evaluation_sections(evaluations: list[Evaluation]) -> Iterator[RenderableType]:
+    for evaluation in evaluations:
+        summary, scores = evaluation.summary, evaluation.summary.scores
+        rows = [["rows", *(number(score.rows) for score in scores.values())]]
+        for key, (name, shown) in _FIGURES.items():
+            values = [getattr(score, key) for score in scores.values()]
+            if any(value is not None for value in values):
+                rows.append([name, *map(shown, values)])
+        size = f"depth {summary.depth}, {summary.nodes:,} nodes, {summary.leaves:,} leaves"
+        yield section(f"{evaluation.path}: {size}", table(["", *scores], rows))
+        if scores[evaluation.judged].classes:
+            yield _classes(scores[evaluation.judged], evaluation.judged)
+        if evaluation.by_leaf:
+            yield from _leaves(evaluation)
+
+
+def _leaves(evaluation: Evaluation) -> Iterator[RenderableType]:
+    """The rules have a table of their own, since both would not fit the width of a terminal."""
+    tree, by_part = evaluation.tree, evaluation.by_leaf
+    figure, shown = _FIGURES["accuracy" if tree.classifies else "rmse"]
+    leaves = [Node(tree, index) for index in widest_leaves(tree)[:_LISTED_LEAVES]]
+    header = ["leaf", "predicts"]
+    rows = [
+        [leaf.id, answer if isinstance(answer := leaf.prediction, str) else number(answer)]
+        for leaf in leaves
+    ]
+    for part, figures in by_part.items():
+        header += [f"{part} rows", figure]
+        for row, leaf in zip(rows, leaves, strict=True):
+            weight = figures.weight[leaf.index]
+            row += [number(weight), shown(figures.quality[leaf.index] if weight else None)]
+    rest = f"These are the {len(leaves)} largest of {tree.n_leaves:,} leaves. --json gives all."
+    yield section("By leaf", table(header, rows, 2), note=rest * (len(leaves) < tree.n_leaves))
+    paths = Paths(tree)
+    rules = ([leaf.id, paths.rule(leaf.index)] for leaf in leaves)
+    yield section("Rules", table(["leaf", "rule"], rules, labels=2))
+
+
+def _classes(score: Score, part: str) -> RenderableType:
+    classes, confusion = score.classes or [], score.confusion or []
+    figures = [[number(c.support), share(c.precision), share(c.recall)] for c in classes]
+    if len(classes) > _MATRIX_CLASSES:
+        rows = [[c.name, *shown] for c, shown in zip(classes, figures, strict=True)]
+        return section(
+            f"Classes, on {part} rows",
+            table(["class", "rows", "precision", "recall"], rows[:_LISTED_CLASSES]),
+            note=f"--json gives all {len(classes):,} classes and their confusion matrix.",
+        )
+    names = [c.name for c in classes]
+    rows = [
+        [name, *map(number, counts), *shown[1:]]
+        for name, counts, shown in zip(
+            [*names, "(unknown)"], confusion, [*figures, []], strict=False
+        )
+    ]
+    header = ["actual \\ predicted", *names, "precision", "recall"]
+    return section(f"Confusion matrix, on {part} rows", table(header, rows))

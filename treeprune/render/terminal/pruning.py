@@ -1,0 +1,111 @@
+"""Terminal tables for a tree before and after pruning, and for the decisions between."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from rich.cells import cell_len
+from rich.console import RenderableType
+from rich.text import Text
+
+from treeprune.errors import counted
+from treeprune.pruning.path import Path
+from treeprune.pruning.verdict import Verdict
+from treeprune.render.terminal.style import number, section, share, table
+from treeprune.settings.run import METHODS
+from treeprune.tree.history import Step
+from treeprune.tree.scores import Score, Summary
+from treeprune.workflows.prune import Pruned
+
+_PATH_ROWS = 15
+
+
+def pruning_sections(result: Pruned, explain: bool) -> Iterator[RenderableType]:
+    steps = result.tree.steps[len(result.original.steps) :]
+    for verdict, step in zip(result.verdicts, steps, strict=True):
+        if explain:
+            yield _decisions(verdict, step)
+        if verdict.path is not None and len(verdict.path.leaves) > 1:
+            yield _path(verdict.path, step, result.tree.classifies, everything=explain)
+    header, rows = summary_rows(result)
+    yield section(title(result), table(header, rows), note=_estimate_note(result.after))
+
+
+def title(result: Pruned) -> str:
+    tree = result.tree
+    text = f"{tree.recipe.algorithm} {tree.task} tree for {tree.schema.target.name}"
+    methods = [f"{step.method} ({METHODS[step.method]})" for step in tree.steps]
+    return f"{text}, pruned by {', then '.join(methods)}" if methods else text
+
+
+def summary_rows(result: Pruned) -> tuple[list[str], list[list[str]]]:
+    """The header and rows of the before-and-after table."""
+    summaries = [summary for summary in (result.before, result.after) if summary]
+    rows = [
+        [size, *(number(getattr(summary, size)) for summary in summaries)]
+        for size in ("depth", "nodes", "leaves")
+    ]
+    for part, score in result.after.scores.items():
+        label = "cross-validated" if score.folds else part
+        figures = [headline_figures(summary.scores[part]) for summary in summaries]
+        for at, name in enumerate(figures[-1]):
+            count = f" ({counted(score.rows, 'row')})" if at == 0 else ""
+            rows.append([f"{label} {name}{count}", *(shown[name] for shown in figures)])
+    return ["", *(("before", "after") if result.before else ("tree",))], rows
+
+
+def headline_figures(score: Score) -> dict[str, str]:
+    merit = share(score.merit) + (f" ± {score.spread:.3f}" if score.spread is not None else "")
+    cost = {} if score.cost is None else {"cost": number(score.cost)}
+    return {"R²" if score.accuracy is None else "accuracy": merit, "SSE": number(score.sse)} | cost
+
+
+def _estimate_note(summary: Summary) -> str:
+    folds = summary.scores["test"].folds if "test" in summary.scores else None
+    if folds:
+        return f"Cross-validated: the whole procedure, run afresh on each of {folds} folds."
+    return "" if len(summary.scores) > 1 else "Scores on training rows flatter a tree."
+
+
+def _path(path: Path, step: Step, classifies: bool, everything: bool) -> RenderableType:
+    last, best = len(path.leaves) - 1, int(np.argmin(path.held_out))
+    shown = np.arange(last + 1)
+    if last >= _PATH_ROWS and not everything:
+        sizes = np.geomspace(1, path.leaves[0], _PATH_ROWS - 5)
+        spaced = np.searchsorted(-path.leaves, -sizes - 0.5)
+        near = np.arange(path.chosen - 1, path.chosen + 2)
+        shown = np.unique(np.clip([*spaced, *near, best], 0, last))
+    shown = shown[::-1]
+    marks = {best: "least", path.chosen: "◀ chosen"}
+    columns = path.leaves, path.strengths, path.training, path.held_out, path.standard_errors
+    rows = [[*(_significant(c[at]) for c in columns), marks.get(at, "")] for at in shown.tolist()]
+    by_folds = step.settings.get("choose_by") == "folds"
+    header = ["leaves", "alpha" if step.method == "ccp" else "critical value", "train"]
+    header += ["cross-validated" if by_folds else "validation", "± SE", ""]
+    loss = {"brier": "Brier loss", "log": "log loss"}.get(str(step.settings.get("loss")), "error")
+    within = step.settings.get("se")
+    rule = f"within {within:g} standard errors of" if within else "with"
+    some = f" {len(shown)} of {last + 1:,} sizes shown." if len(shown) <= last else ""
+    return section(
+        f"Size against {loss if classifies else 'mean squared error'}",
+        table(header, rows, labels=0, marked=shown.tolist().index(path.chosen)),
+        note=f"Chosen: the smallest tree {rule} the least.{some}",
+    )
+
+
+def _significant(value: float) -> str:
+    return f"{value:.3g}" if 0 < value < 0.01 else number(value)
+
+
+def _decisions(verdict: Verdict, step: Step) -> RenderableType:
+    """Laid out by hand, as a rich table of thousands of rows takes minutes."""
+    tree = verdict.judged
+    rows = [["node", *verdict.figures, "decision"]]
+    rows += [
+        [str(decision.node), *map(number, decision.figures.values()), decision.action]
+        for decision in verdict.decisions()
+    ]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
+    lines.insert(1, "─" * len(lines[0]))
+    body = "\n".join(lines) if tree.n_leaves > 1 else "The tree has no splits to judge."
+    return section(f"{step.method}: {verdict.rule}", Text(body, no_wrap=True, overflow="ignore"))

@@ -1,0 +1,1 @@
+"""The settings, their checks, and the records of algorithms, methods and formats."""

@@ -1,0 +1,208 @@
+"""Settings from flags, a YAML config or Python, all checked in one way."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, cast
+
+from msgspec import inspect as types
+
+from treeprune.errors import InputError, suggestion
+from treeprune.settings.conversion import convert, spelling, split_list
+from treeprune.settings.run import METHODS, Settings
+
+SECTIONS = (
+    "grow", "prune", "evaluate", "compare", "fit", "predict", "show", "export", "splits", "columns",
+)  # fmt: skip
+
+# These mean something else to the other commands, which take them only from their own section.
+_TOP_LEVEL_REACH = {
+    "data": ("grow", "compare", "fit", "columns"),
+    "max_leaves": ("grow", "prune", "fit", "compare"),
+    "output": ("grow", "prune", "fit", "compare"),
+}
+# Two ways to say one thing: either overrides the other.
+_RIVALS = [("validation", "validation_fraction"), ("test", "test_fraction")]
+_METHOD_NAMES = {spelling(word): name for name, title in METHODS.items() for word in (name, title)}
+_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "pipe": "|"}
+
+Values = dict[str, Any]
+
+
+def load_settings(command: str, config: Path | None, flags: dict[str, object]) -> Settings:
+    """Flags override the config's section for the command, which overrides its top level."""
+    layers = [] if config is None else _config_layers(config, command)
+    return _combined([*layers, _layer(flags, label=_flag, split_text=True)])
+
+
+def make_settings(**values: object) -> Settings:
+    """Settings from Python. A single string stands for a list of one."""
+    return _combined([_layer(values, label=str, split_text=False)])
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+@cache
+def _fields() -> dict[str, types.Metadata]:
+    fields = cast(types.StructType, types.type_info(Settings)).fields
+    return {field.name: cast(types.Metadata, field.type) for field in fields}
+
+
+def _config_layers(path: Path, command: str) -> list[Values]:
+    from treeprune.settings.plain_yaml import read_yaml
+
+    document = read_yaml(path) or {}
+    if not isinstance(document, dict):
+        raise InputError(f"{path} must hold settings, one a line, such as 'target: Survived'.")
+    sections = {}
+    for key in list(document):
+        name = key.casefold()
+        if name in SECTIONS and (name != "prune" or isinstance(document[key], dict)):
+            if name in sections:
+                raise InputError(f"{path}: the section {name} is given twice. Keep one.")
+            sections[name] = _config_layer(document.pop(key) or {}, path, f", section {name}")
+    top_level = {
+        name: value
+        for name, value in _config_layer(document, path, "").items()
+        if command in _TOP_LEVEL_REACH.get(name, [command])
+    }
+    return [top_level, sections.get(command, {})]
+
+
+def _config_layer(written: object, path: Path, section: str) -> Values:
+    def located(value: object) -> object:
+        if isinstance(value, tuple):
+            return tuple(map(located, value))
+        return path.parent / value if isinstance(value, Path) and value != Path("-") else value
+
+    try:
+        if not isinstance(written, dict):
+            raise InputError("a section holds settings, each on an indented line.")
+        layer = _layer(written, label=str, split_text=True)
+    except InputError as error:
+        raise InputError(f"{path}{section}: {error}") from None
+    return {name: located(value) for name, value in layer.items()}
+
+
+def _layer(written: Mapping[str, object], label: Callable[[str], str], split_text: bool) -> Values:
+    """Checked values by setting. None asks for the default."""
+    layer: Values = {}
+    for key, value in written.items():
+        name = re.sub(r"[- ]", "_", key.casefold())
+        if name not in _fields():
+            raise InputError(
+                f"{key!r} is not a setting. {suggestion(name, [*_fields(), *SECTIONS])}"
+            )
+        if name in layer:
+            raise InputError(f"{label(name)} is given twice. Keep one.")
+        layer[name] = None if value is None else _checked(name, value, label(name), split_text)
+    for one, other in _RIVALS:
+        if layer.get(one) is not None and layer.get(other) is not None:
+            raise InputError(f"Give {label(one)} or {label(other)}, not both.")
+    return layer
+
+
+def _checked(name: str, value: object, label: str, split_text: bool) -> object:
+    kind = _fields()[name].type
+    if name in ("class_weight", "costs", "two_valued"):
+        value = _mapping(name, value, label)
+    elif split_text and isinstance(value, str) and isinstance(kind, types.VarTupleType):
+        value = [value] if name == "trees" else split_list(value)
+    converted = convert(value, kind, label)
+    match name:
+        case "prune" | "method":
+            return _chain(",".join(converted), label, may_be_none=name == "prune")
+        case "methods":
+            chains = split_list(",".join(converted))
+            return tuple(dict.fromkeys(_compared(chain, label) for chain in chains))
+        case "encoding":
+            return _encoding(converted, label)
+        case "separator":
+            return _separator(converted, label)
+        case "features" | "classes" if len(set(converted)) < len(converted):
+            repeated = next(item for item in converted if converted.count(item) > 1)
+            raise InputError(f"{label} names {repeated!r} twice. Keep one.")
+    return converted
+
+
+def _mapping(name: str, value: object, label: str) -> object:
+    """Text such as yes=5,no=1 as a mapping. Anything else is left to the check of its type."""
+    if name == "two_valued" and isinstance(value, Mapping):
+        return {column: "best" if cut is None else cut for column, cut in value.items()}
+    if isinstance(value, str) and ("=" in value or name == "two_valued"):
+        value = split_list(value)
+    if not isinstance(value, list | tuple):
+        return value
+    pairs: Values = {}
+    for item in map(str, value):
+        key, equals, amount = map(str.strip, item.rpartition("="))
+        if not equals and name == "two_valued":
+            key, amount = item, "best"
+        entries = pairs
+        if name == "costs":
+            actual, colon, key = map(str.strip, key.partition(":"))
+            if not colon:
+                raise InputError(f"{label} takes actual:predicted=cost, not {item!r}.")
+            entries = pairs.setdefault(actual, {})
+        if not key:
+            raise InputError(f"{label} takes name=value, not {item!r}.")
+        if key in entries:
+            raise InputError(f"{label} gives {item.rpartition('=')[0] or item!r} twice. Keep one.")
+        entries[key] = amount
+    return pairs
+
+
+def _chain(text: str, label: str, may_be_none: bool = False) -> tuple[str, ...]:
+    """The short names of the methods in 'small+merge' or 'pessimistic,merge'."""
+    words = split_list(text.replace("+", ","))
+    if may_be_none and [spelling(word) for word in words] in (["none"], ["no"], ["false"]):
+        return ()
+    for word in words:
+        if spelling(word) not in _METHOD_NAMES:
+            titles = [title.replace(" ", "-") for title in METHODS.values()]
+            advice = suggestion(word, [*METHODS, *titles])
+            if not advice.endswith("?"):
+                advice = suggestion(word, METHODS)
+            raise InputError(f"{label}: {word!r} is not a pruning method. {advice}")
+    return tuple(_METHOD_NAMES[spelling(word)] for word in words)
+
+
+def _compared(text: str, label: str) -> str:
+    if spelling(text) in ("none", "fit"):
+        return spelling(text)
+    return "+".join(_chain(text, label)) or "none"
+
+
+def _encoding(name: str, label: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        advice = suggestion(name, ["utf-8", "utf-16", "gbk", "big5", "cp1252", "shift_jis"])
+        raise InputError(f"{label}: {name!r} is not a text encoding. {advice}") from None
+    return name
+
+
+def _separator(text: str, label: str) -> str:
+    separator = _SEPARATORS.get(text.casefold(), text)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+        raise InputError(f"{label} must be one ASCII character, or tab, not {text!r}.")
+    return separator
+
+
+def _combined(layers: list[Values]) -> Settings:
+    """Later layers override earlier ones."""
+    values: Values = {}
+    for layer in layers:
+        for rivals in _RIVALS:
+            if any(layer.get(name) is not None for name in rivals):
+                values |= dict.fromkeys(rivals)
+        values |= layer
+    settings = Settings(**{name: value for name, value in values.items() if value is not None})
+    if (settings.validation_fraction or 0) + (settings.test_fraction or 0) >= 1:
+        raise InputError("validation_fraction and test_fraction leave no rows for training.")
+    if both := set(settings.categorical) & set(settings.numeric):
+        raise InputError(f"{min(both)!r} is in both categorical and numeric. Keep one.")
+    return settings

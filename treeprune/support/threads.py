@@ -1,0 +1,108 @@
+"""One pool of threads for the kernels, which release the GIL."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from treeprune.support.arrays import Ints
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Waking a thread costs as much as visiting this many cells.
+_LEAST_CELLS = 40_000
+# Short tasks keep their data in the cache, and let Ctrl-C through.
+_MOST_CELLS = 1_000_000
+
+_jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+
+
+@cache
+def usable_cores() -> int:
+    """The cores that this process may run on, within its container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    try:
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):  # no control group, or "max"
+        return cores or 1
+    return min(cores or 1, -(-quota // period))
+
+
+@contextmanager
+def limited_to(jobs: int | None) -> Iterator[None]:
+    token = _jobs.set(jobs or _jobs.get())
+    try:
+        yield
+    finally:
+        _jobs.reset(token)
+
+
+def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`work` for every item. Each thread meets its items in order. `work` must not call `each`."""
+    jobs = _jobs.get() or usable_cores()
+    if jobs == 1 or len(items) < 2:
+        return [work(item) for item in items]
+    waiting, results = deque(enumerate(items)), {}
+
+    def drain() -> None:
+        while True:
+            try:
+                at, item = waiting.popleft()
+            except IndexError:
+                return
+            results[at] = work(item)
+
+    # The caller works too, which saves waking it.
+    pool = _pool(jobs - 1, os.getpid())
+    helpers = [pool.submit(drain) for _ in range(min(jobs, len(items)) - 1)]
+    try:
+        drain()
+    finally:
+        waiting.clear()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[at] for at in range(len(items))]
+
+
+def in_waves(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """`work` for every item, on one thread each and only as many at once as there are threads."""
+    jobs, context = _jobs.get() or usable_cores(), copy_context()
+    context.run(_jobs.set, 1)
+    for first in range(0, len(items), jobs):
+        yield from each(lambda item: context.copy().run(work, item), items[first : first + jobs])
+
+
+def in_blocks(work: Callable[[int, int], Result], count: int, cells: int) -> list[Result]:
+    """`work(start, stop)` over blocks of range(count), which together visit `cells` cells."""
+    blocks = max(min(blocks_for(cells), count), 1)
+    bounds = [count * block // blocks for block in range(blocks + 1)]
+    return each(lambda block: work(*block), list(pairwise(bounds)))
+
+
+def in_runs(work: Callable[[int, int], Result], starts: "Ints") -> list[Result]:
+    """`work(first, stop)` over blocks of the runs that begin at `starts`, even in total length."""
+    blocks = blocks_for(2 * int(starts[-1]))
+    middles = starts.searchsorted([starts[-1] * block // blocks for block in range(1, blocks)])
+    bounds = sorted({0, *middles.tolist(), len(starts) - 1})
+    return each(lambda block: work(*block), list(pairwise(bounds)))
+
+
+def blocks_for(cells: int, most: int = _MOST_CELLS) -> int:
+    """How many blocks of at most `most` cells to make: as many for each thread that is worth it."""
+    jobs = min(_jobs.get() or usable_cores(), max(cells // _LEAST_CELLS, 1))
+    return jobs * max(-(-cells // (most * jobs)), 1)
+
+
+@cache
+def _pool(jobs: int, process: int) -> ThreadPoolExecutor:
+    # Keyed by process, since a forked child inherits the pool without its threads.
+    return ThreadPoolExecutor(jobs)
