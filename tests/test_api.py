@@ -11,7 +11,7 @@ from builders import TITANIC, outline, random_table, table, toy, written
 
 import treeprune
 from treeprune import InputError, Tree
-from treeprune.tree.scores import Outcomes
+from treeprune.tree.scores import Scorer
 
 
 def test_importing_loads_no_numerical_library():
@@ -167,7 +167,7 @@ def test_a_method_takes_its_own_settings(settings):
 
 
 def test_grow_and_prune_score_nothing(monkeypatch):
-    monkeypatch.delattr(Outcomes, "score")
+    monkeypatch.delattr(Scorer, "score")
     tree = treeprune.grow(random_table(0), "y", algorithm="c45", test_fraction=0.25)
     assert treeprune.prune(tree, "pep").steps[0].method == "pep"
 

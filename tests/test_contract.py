@@ -94,7 +94,7 @@ def test_whole_weights_equal_repeated_rows(algorithm, classes, method):
     assert outline(weighted.tree) == outline(plain.tree)
     for part, score in weighted.after.scores.items():
         other = plain.after.scores[part]
-        assert (score.merit, score.sse) == approx((other.merit, other.sse))
+        assert (score.headline, score.sse) == approx((other.headline, other.sse))
 
 
 @pytest.mark.parametrize("method", methods_for("classification"))

@@ -28,7 +28,7 @@ from treeprune.support.files import check_outputs, write_file
 from treeprune.tree import file
 from treeprune.tree.model import Model
 from treeprune.tree.routing import Predictions
-from treeprune.tree.scores import Outcomes, Summary
+from treeprune.tree.scores import Scorer, Summary
 from treeprune.workflows import compare as comparing
 from treeprune.workflows import evaluate as evaluating
 from treeprune.workflows import fit as fitting
@@ -101,8 +101,8 @@ class Tree(Model):
         """Accuracy or R² on all the rows; NaN if it is undefined. `evaluate` says more."""
         checked = _settings("score", _APPLY, settings, data=data)
         rows = read_for(self, evaluating.given_data(checked), checked)
-        merit = Outcomes.of(self, rows).score().merit
-        return np.nan if merit is None else merit
+        headline = Scorer.of(self, rows).score().headline
+        return np.nan if headline is None else headline
 
     def save(self, path: FilePath) -> None:
         file.save(self, self._output(path))

@@ -155,12 +155,12 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         check_classification_targets(targets)
         # The tree grows on indices, since it would read labels such as "Yes" and "yes" as one.
         self.classes_, labels = np.unique(targets, return_inverse=True)
-        stakes = self._stakes()
-        by_class = stakes["class_weight"] if isinstance(stakes["class_weight"], dict) else {}
+        by_index = self._costs_and_weights()
+        by_class = by_index["class_weight"] if isinstance(by_index["class_weight"], dict) else {}
         by_row = np.array([by_class.get(at, 1.0) for at in range(len(self.classes_))])[labels]
         name = getattr(y, "name", None)
         tree = self._grow(
-            frame, name, labels, sample_weight, by_row, task="classification", **stakes
+            frame, name, labels, sample_weight, by_row, task="classification", **by_index
         )
         target = structs.replace(tree.schema.target, classes=tuple(map(cell_text, self.classes_)))
         self.tree_ = replace(tree, schema=structs.replace(tree.schema, target=target))
@@ -174,7 +174,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Floats:
         return self._predictions(X).probabilities
 
-    def _stakes(self) -> dict[str, object]:
+    def _costs_and_weights(self) -> dict[str, object]:
         """Class weights and costs, by index in place of label."""
         indices = {label: at for at, label in enumerate(self.classes_.tolist())}
 

@@ -169,7 +169,7 @@ def test_a_blended_tie_goes_to_the_first_class(classes):
 
 def test_many_classes_are_blended():
     tree = treeprune.grow(random_table(0, 300, classes=25, gaps=0.1), "y", algorithm="c45")
-    assert "treeprune merit" in tree.export("sql")
+    assert "treeprune headline" in tree.export("sql")
     assert_match_predict(tree, random_table(1, 100, gaps=0.3, levels=6))
 
 

@@ -33,18 +33,18 @@ class Fingerprint(Struct, frozen=True, forbid_unknown_fields=True):
         """How the data relates to the known rows. More rows may follow "same" or "edited" ones."""
         if len(data) < self.rows:
             return "other"
-        theirs = _fingerprint(data, self.rows)
+        treplacements = _fingerprint(data, self.rows)
         # A column that the file lacks is all gaps, and says nothing either way.
         present = [True, *(not np.isnan(column).all() for column in data.values)]
-        ordered = np.equal(self.ordered, theirs.ordered)[present]
+        ordered = np.equal(self.ordered, treplacements.ordered)[present]
         if ordered.all():
             return "same"
         if ordered[0] and ordered[1:].mean() > 0.5:
             return "edited"
         if all(present):
-            shuffled = self.whole_rows == theirs.whole_rows
+            shuffled = self.whole_rows == treplacements.whole_rows
         else:
-            shuffled = bool(np.equal(self.unordered, theirs.unordered)[present].all())
+            shuffled = bool(np.equal(self.unordered, treplacements.unordered)[present].all())
         return "shuffled" if shuffled and len(data) == self.rows else "other"
 
 

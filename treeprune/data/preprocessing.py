@@ -39,7 +39,7 @@ def unit_weight(weights: Floats) -> float:
 
 
 def recode(data: Dataset, schema: Schema) -> Dataset:
-    """The same rows under a schema that was fitted from theirs."""
+    """The same rows under a schema that was fitted from treplacements."""
     values = data.values
     for at, (old, new) in enumerate(zip(data.schema.columns, schema.columns, strict=True)):
         if old.levels != new.levels:

@@ -57,7 +57,7 @@ def infer_target(
     if settings.task is None:
         found = counted(len(classes), "class", "classes")
         notices.info(f"Task: classification, as {name} has {found}. --task overrides this.")
-    target = _with_stakes(Target(name, classes, notation=notation), settings)
+    target = _with_costs_and_weights(Target(name, classes, notation=notation), settings)
     return target, cells.spread(_codebook(classes).codes_of(cells))
 
 
@@ -218,7 +218,7 @@ def count_variants(table: Table, name: str, cells: Cells, variants: Mapping[str,
         table.tally.add("merged spellings (--categorical keeps them apart)", name, count, examples)
 
 
-def _with_stakes(target: Target, settings: Settings) -> Target:
+def _with_costs_and_weights(target: Target, settings: Settings) -> Target:
     """The target with its class weights and costs."""
     codebook = _codebook(target.classes)
 

@@ -14,7 +14,7 @@ from treeprune.growing.engine import grow_trees
 from treeprune.growing.id3 import Id3
 from treeprune.growing.oblivious import Oblivious
 from treeprune.growing.presorted import Presorted, Sample
-from treeprune.growing.splitter import Rules
+from treeprune.growing.splitter import Splitter
 from treeprune.settings.run import Criterion, Settings
 from treeprune.support import threads
 from treeprune.support.arrays import Ints
@@ -22,8 +22,8 @@ from treeprune.tree.history import Recipe
 from treeprune.tree.model import Model
 
 # CART is the engine's plain binary splitting.
-RULES: dict[str, type[Rules]] = {
-    "cart": Rules, "distilled": Rules, "id3": Id3, "c45": C45, "oblivious": Oblivious,
+RULES: dict[str, type[Splitter]] = {
+    "cart": Splitter, "distilled": Splitter, "id3": Id3, "c45": C45, "oblivious": Oblivious,
 }  # fmt: skip
 
 # Trees of this many cells each get a thread. Smaller ones are grown in batches, and larger ones
@@ -87,16 +87,16 @@ def grow_each(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator[Mo
     if recipe.algorithm == "distilled":
         return (distil(data.take(sample(rows).rows), recipe) for rows in subsets)
     table = Presorted(data, once=len(subsets) == 1)
-    new_rules = partial(RULES[recipe.algorithm], table, recipe)
+    new_splitter = partial(RULES[recipe.algorithm], table, recipe)
     cells = len(data) * (len(data.values) + data.schema.n_classes)
     if len(subsets) == 1 or cells < _MIDDLING.start:
-        trees = grow_trees(list(map(sample, subsets)), new_rules())
+        trees = grow_trees(list(map(sample, subsets)), new_splitter())
     elif cells in _MIDDLING:
         table.sorted_lists()
         trees = threads.in_waves(
-            lambda rows: next(grow_trees([sample(rows)], new_rules())), subsets
+            lambda rows: next(grow_trees([sample(rows)], new_splitter())), subsets
         )
     else:
-        rules = new_rules()
-        trees = (next(grow_trees([sample(rows)], rules)) for rows in subsets)
+        splitter = new_splitter()
+        trees = (next(grow_trees([sample(rows)], splitter)) for rows in subsets)
     return (Model(data.schema, nodes, recipe) for nodes in trees)

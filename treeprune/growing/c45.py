@@ -5,7 +5,7 @@ import numpy as np
 from treeprune.growing.level import Level
 from treeprune.growing.presorted import Presorted, Sample
 from treeprune.growing.search import Ratings
-from treeprune.growing.splitter import Rules
+from treeprune.growing.splitter import Splitter
 from treeprune.support.arrays import Floats, Mask
 from treeprune.tree.history import Recipe
 from treeprune.tree.nodes import ANY_VALUE, Nodes
@@ -18,7 +18,7 @@ TINY_RANGE = 1e-3
 MANY_LEVELS_PER_ROW = 0.3
 
 
-class C45(Rules):
+class C45(Splitter):
     multiway = c45 = rates_all = rates_split_info = True
     # Columns by trees: whether a column's gain counts towards the average.
     averaged: Mask
@@ -36,7 +36,7 @@ class C45(Rules):
     def tolerance(self, level: Level) -> Floats:
         return SMALL * level.weight
 
-    def merits(self, level: Level, ratings: Ratings) -> tuple[Floats, Floats]:
+    def priorities(self, level: Level, ratings: Ratings) -> tuple[Floats, Floats]:
         gains, valid = ratings.gains, ratings.gains >= 0
         counted = valid & self.averaged[:, level.origin]
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -47,7 +47,7 @@ class C45(Rules):
 
     def finish(self, nodes: Nodes, sample: Sample) -> Nodes:
         """Drop the subtrees that save no training errors, and move cuts onto real values."""
-        counts = nodes.stats if self.emphasis is None else nodes.stats * self.emphasis
+        counts = nodes.stats if self.cost_factors is None else nodes.stats * self.cost_factors
         errors = counts.sum(axis=1) - counts.max(axis=1)
         nodes = nodes.collapse(nodes.sum_leaves(errors) >= errors - 0.001, "no gain")
         threshold = nodes.threshold.copy()
@@ -56,4 +56,4 @@ class C45(Rules):
             values = np.sort(self.table.values[column][sample.rows])
             mine = numeric & (nodes.column == column)
             threshold[mine] = values[np.searchsorted(values, threshold[mine], "right") - 1]
-        return nodes.but(threshold=threshold)
+        return nodes.replace(threshold=threshold)

@@ -35,32 +35,34 @@ class Candidate:
 def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, list[Candidate]]:
     """The impurity of the node that holds the sample, and a candidate for each column."""
     table = Presorted(data)
-    rules = RULES[recipe.algorithm](table, recipe)
-    rules.rates_all = rules.rates_split_info = True
-    rules.prepare([Sample.of(data)])
-    level = Level.of_roots([sample], rules)
+    splitter = RULES[recipe.algorithm](table, recipe)
+    splitter.rates_all = splitter.rates_split_info = True
+    splitter.prepare([Sample.of(data)])
+    level = Level.of_roots([sample], splitter)
     per_row = float(level.scale[0] / level.weight[0])
     impurity = float(level.impurity[0]) * per_row
     if not (impurity and table.columns):
         return impurity, [Candidate(column.name) for column in table.columns]
-    ratings = rate(level, table.lists_for([sample]), np.ones(1, bool), rules)
-    merits, tolerance = rules.merits(level, ratings)
+    ratings = rate(level, table.lists_for([sample]), np.ones(1, bool), splitter)
+    priorities, tolerance = splitter.priorities(level, ratings)
     found = []
     for at, column in enumerate(table.columns):
         if ratings.gains[at, 0] < 0:
             found.append(Candidate(column.name))
             continue
-        splits = Splits(level, rules)
-        splits.settle(level, ratings, np.array([at]), rules)
+        splits = Splits(level, splitter)
+        splits.settle(level, ratings, np.array([at]), splitter)
         stump = Model(
-            data.schema, in_data_terms(record(level, splits, np.zeros(1, np.uint8)), rules), recipe
+            data.schema,
+            in_data_terms(record(level, splits, np.zeros(1, np.uint8)), splitter),
+            recipe,
         )
         gain, info = (
             float(ratings.gains[at, 0]) * per_row,
             ratings.split_infos[at, 0] / level.weight[0],
         )
-        best = merits[at, 0] >= max(merits.max() - tolerance[0], 0)
-        info, ratio = (float(info), gain / info) if rules.entropy and info > 0 else (None, None)
+        best = priorities[at, 0] >= max(priorities.max() - tolerance[0], 0)
+        info, ratio = (float(info), gain / info) if splitter.entropy and info > 0 else (None, None)
         found.append(Candidate(column.name, stump.root.split, gain, info, ratio, bool(best)))
     return impurity, found
 

@@ -8,7 +8,7 @@ from treeprune.errors import InputError, notices
 from treeprune.growing.level import Division, Level
 from treeprune.growing.presorted import Sample
 from treeprune.growing.search import Ratings, Splits, rate
-from treeprune.growing.splitter import Rules
+from treeprune.growing.splitter import Splitter
 from treeprune.kernels.routing import Router
 from treeprune.kernels.search import first_best
 from treeprune.limits import MAX_COUNTS, MAX_NODES
@@ -26,23 +26,23 @@ _PURE, _EMPTY, _SMALL, _DEEP, _NO_SPLIT, _NO_GAIN = map(
 )
 
 
-def grow_trees(samples: list[Sample], rules: Rules) -> Iterator[Nodes]:
+def grow_trees(samples: list[Sample], splitter: Splitter) -> Iterator[Nodes]:
     """A tree for each sample."""
     cells = max(len(sample.rows) for sample in samples) * (
-        len(rules.table.columns) + rules.n_classes + 4
+        len(splitter.table.columns) + splitter.n_classes + 4
     )
     # Trees that share rows must not crowd each other out of the room for them.
-    shares = len(samples) > 1 and rules.fractional and np.isnan(rules.table.values).any()
+    shares = len(samples) > 1 and splitter.fractional and np.isnan(splitter.table.values).any()
     size = 1 if shares else max(_BATCH_CELLS // cells, 1)
     for first in range(0, len(samples), size):
         batch = samples[first : first + size]
-        rules.prepare(batch)
+        splitter.prepare(batch)
         forest, origin = grow_below(
-            Level.of_roots(batch, rules), rules.table.lists_for(batch), rules
+            Level.of_roots(batch, splitter), splitter.table.lists_for(batch), splitter
         )
         for sample, nodes in zip(batch, _apart(forest, origin, len(batch)), strict=True):
-            numbered = nodes.but(ids=np.arange(len(nodes), dtype=np.int32))
-            yield in_data_terms(rules.finish(numbered, sample), rules)
+            numbered = nodes.replace(ids=np.arange(len(nodes), dtype=np.int32))
+            yield in_data_terms(splitter.finish(numbered, sample), splitter)
 
 
 def _apart(forest: Nodes, origin: Ints, count: int) -> Iterable[Nodes]:
@@ -54,7 +54,7 @@ def _apart(forest: Nodes, origin: Ints, count: int) -> Iterable[Nodes]:
 
 
 def grow_below(
-    level: Level, lists: Ints, rules: Rules, division: Division | None = None
+    level: Level, lists: Ints, splitter: Splitter, division: Division | None = None
 ) -> tuple[Nodes, Ints]:
     """The level's nodes and all below them, breadth first, and the origin of each.
 
@@ -65,22 +65,22 @@ def grow_below(
     origins, n_nodes, ratings = [], 0, None
     with progress.task("Growing", float(level.size.sum())) as advance:
         while True:
-            reason = _early_stops(level, rules)
-            splits = Splits(level, rules)
+            reason = _early_stops(level, splitter)
+            splits = Splits(level, splitter)
             if not reason.all():
-                wanted = (reason == 0) & rules.allowed(level)
-                ratings = rate(level, lists, wanted, rules, division)
+                wanted = (reason == 0) & splitter.allowed(level)
+                ratings = rate(level, lists, wanted, splitter, division)
                 lists = ratings.lists
-                columns = _choose(level, ratings, rules, reason)
-                splits.settle(level, ratings, columns, rules)
-            division = _divide(level, splits, rules, room) if not reason.all() else None
+                columns = _choose(level, ratings, splitter, reason)
+                splits.settle(level, ratings, columns, splitter)
+            division = _divide(level, splits, splitter, room) if not reason.all() else None
             parts.append(record(level, splits, reason))
             origins.append(level.origin)
             advance(float(level.size[reason > 0].sum()))
             if division is None:
                 break
             n_nodes += len(division.known)
-            if n_nodes > MAX_NODES or n_nodes * rules.n_classes > MAX_COUNTS:
+            if n_nodes > MAX_NODES or n_nodes * splitter.n_classes > MAX_COUNTS:
                 raise InputError(
                     f"The tree would pass the limit of {MAX_NODES:,} nodes, or {MAX_COUNTS:,} "
                     "nodes × classes. Stop it sooner with --max-depth or --min-leaf."
@@ -90,38 +90,38 @@ def grow_below(
     return Nodes.concatenate(parts), np.concatenate(origins)
 
 
-def _early_stops(level: Level, rules: Rules) -> Ints:
+def _early_stops(level: Level, splitter: Splitter) -> Ints:
     """Why each node is a leaf before any search, or 0. Later reasons override earlier ones."""
     reason = np.zeros(len(level), np.uint8)
-    if not rules.table.columns:
+    if not splitter.table.columns:
         reason[:] = _NO_SPLIT
-    if rules.recipe.max_depth is not None and level.depth >= rules.recipe.max_depth:
+    if splitter.recipe.max_depth is not None and level.depth >= splitter.recipe.max_depth:
         reason[:] = _DEEP
-    reason[rules.too_small(level)] = _SMALL
+    reason[splitter.too_small(level)] = _SMALL
     reason[level.impurity == 0] = _PURE
     reason[level.size == 0] = _EMPTY
     return reason
 
 
-def _choose(level: Level, ratings: Ratings, rules: Rules, reason: Ints) -> Ints:
+def _choose(level: Level, ratings: Ratings, splitter: Splitter, reason: Ints) -> Ints:
     """Each node's column, or -1 with the reason filled in."""
-    columns = first_best(*rules.merits(level, ratings))
+    columns = first_best(*splitter.priorities(level, ratings))
     reason[(columns < 0) & (reason == 0)] = _NO_SPLIT
-    if rules.recipe.min_gain or not rules.splits_at_zero_gain:
+    if splitter.recipe.min_gain or not splitter.splits_at_zero_gain:
         gain = ratings.gains[columns, np.arange(len(level))]
-        weak = (gain + level.tolerance) * level.scale < rules.recipe.min_gain * level.weight
-        if not rules.splits_at_zero_gain:
+        weak = (gain + level.tolerance) * level.scale < splitter.recipe.min_gain * level.weight
+        if not splitter.splits_at_zero_gain:
             weak |= gain <= level.tolerance
         reason[weak & (reason == 0)] = _NO_GAIN
         columns[weak] = -1
     return columns
 
 
-def _divide(level: Level, splits: Splits, rules: Rules, room: int) -> Division:
+def _divide(level: Level, splits: Splits, splitter: Splitter, room: int) -> Division:
     """Divide the level, and decide where rows that the splits do not list will go."""
-    division = Division(level, splits.n_children, splits.branches, rules)
+    division = Division(level, splits.n_children, splits.branches, splitter)
     splits.fallback[:] = division.heaviest()
-    if rules.fractional:
+    if splitter.fractional:
         if division.child_starts[-1] > room:
             notices.info(
                 "Too many gaps to share among all branches: deep in the tree they take the "
@@ -131,7 +131,7 @@ def _divide(level: Level, splits: Splits, rules: Rules, room: int) -> Division:
             splits.gap[crowded] = splits.fallback[crowded]
             heaviest = np.repeat(splits.fallback, np.diff(level.starts))
             branches = np.where(splits.branches == SHARED, heaviest, splits.branches)
-            division = Division(level, splits.n_children, branches, rules)
+            division = Division(level, splits.n_children, branches, splitter)
         splits.fallback[splits.n_children > 0] = SHARED
     return division
 
@@ -149,16 +149,16 @@ def record(level: Level, splits: Splits, reason: Ints) -> Nodes:
     )
 
 
-def in_data_terms(nodes: Nodes, rules: Rules) -> Nodes:
+def in_data_terms(nodes: Nodes, splitter: Splitter) -> Nodes:
     """Fold two-valued cuts and fills into the splits, so that nothing else need know of them."""
-    columns = rules.table.columns
-    if rules.table.values is rules.table.data.values:
+    columns = splitter.table.columns
+    if splitter.table.values is splitter.table.data.values:
         return nodes
     cut = np.array([*(column.cut for column in columns), None], np.float64)[nodes.column]
     moved = ~np.isnan(cut) & (nodes.threshold < 1)
-    nodes = nodes.but(threshold=np.where(moved, cut, nodes.threshold))
+    nodes = nodes.replace(threshold=np.where(moved, cut, nodes.threshold))
     fills = np.array([[column.fill] for column in columns], np.float64)
     filled = np.flatnonzero(~nodes.is_leaf & ~np.isnan(fills[nodes.column, 0]))
     gap = nodes.gap.copy()
     gap[filled] = Router(nodes, fills).branches(filled, 0)
-    return nodes.but(gap=gap)
+    return nodes.replace(gap=gap)

@@ -1,8 +1,8 @@
 """ID3: the largest information gain, and a branch for each category."""
 
-from treeprune.growing.splitter import Rules
+from treeprune.growing.splitter import Splitter
 
 
-class Id3(Rules):
+class Id3(Splitter):
     multiway = True
     splits_at_zero_gain = False

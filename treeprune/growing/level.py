@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from treeprune.growing.presorted import Sample
-from treeprune.growing.splitter import Rules
+from treeprune.growing.splitter import Splitter
 from treeprune.kernels import slots
 from treeprune.support import threads
 from treeprune.support.arrays import Floats, Ints, Mask, starts_of
@@ -21,17 +21,17 @@ class Level:
     A slot's *size* is its true weight. Its *weight* in the search also reflects any costs.
     """
 
-    def __init__(self, depth: int, starts: Ints, origin: Ints, rules: Rules) -> None:
+    def __init__(self, depth: int, starts: Ints, origin: Ints, splitter: Splitter) -> None:
         self.depth, self.starts = depth, starts
         # The sample, and so the tree, that each node belongs to.
         self.origin = origin
         # A level outlives its parent but not its child, so two sets of arrays take turns.
         count, turn = int(starts[-1]), depth % 2
         self.rows, self.channels = (
-            rules.scratch.array((name, turn), count, np.int32) for name in ("rows", "channels")
+            splitter.scratch.array((name, turn), count, np.int32) for name in ("rows", "channels")
         )
         self.sizes, self.targets, self.amounts, self.totals = (
-            rules.scratch.array((name, turn), count, np.float64)
+            splitter.scratch.array((name, turn), count, np.float64)
             for name in ("sizes", "targets", "amounts", "totals")
         )
         self.unweighted = False
@@ -41,50 +41,52 @@ class Level:
         return len(self.origin)
 
     @classmethod
-    def of_roots(cls, samples: list[Sample], rules: Rules) -> "Level":
+    def of_roots(cls, samples: list[Sample], splitter: Splitter) -> "Level":
         starts = starts_of(np.array([len(sample.rows) for sample in samples]))
-        level = cls(0, starts, np.arange(len(samples)), rules)
+        level = cls(0, starts, np.arange(len(samples)), splitter)
         np.concatenate([sample.rows for sample in samples], out=level.rows)
         np.concatenate([sample.weights for sample in samples], out=level.sizes)
         np.concatenate([sample.targets for sample in samples], out=level.targets)
-        if rules.emphasis is None:
+        if splitter.cost_factors is None:
             level.unweighted = bool(np.all(level.sizes == 1))
             heaviest = max(float(sample.weights.sum()) for sample in samples)
             whole = level.unweighted or not np.any(level.sizes % 1)
-            if rules.entropy and whole and heaviest <= _TABLE_PER_ROW * len(level.rows):
+            if splitter.entropy and whole and heaviest <= _TABLE_PER_ROW * len(level.rows):
                 level.xlogx_table = _xlogx_table(int(heaviest).bit_length())
-        level.sum_up(rules)
+        level.sum_up(splitter)
         return level
 
-    def sum_up(self, rules: Rules) -> None:
+    def sum_up(self, splitter: Splitter) -> None:
         """Work out each node's statistics, and each slot's part in the search."""
-        n_nodes, emphasis = len(self), rules.emphasis
+        n_nodes, cost_factors = len(self), splitter.cost_factors
         self.weights = self.sizes
-        if emphasis is not None:
-            self.weights = self.sizes * emphasis[self.targets.astype(np.intp)]
-        self.stats = np.zeros((n_nodes, rules.n_classes or 2))
+        if cost_factors is not None:
+            self.weights = self.sizes * cost_factors[self.targets.astype(np.intp)]
+        self.stats = np.zeros((n_nodes, splitter.n_classes or 2))
         self.size, self.impurity = np.zeros(n_nodes), np.zeros(n_nodes)
         self.width = np.ones(n_nodes, np.int32)
         # What a gain is multiplied by to be in the target's own units.
         self.scale = np.ones(n_nodes)
 
         def sum_block(first: int, stop: int) -> None:
-            if rules.n_classes:
-                by_class = np.ones(rules.n_classes) if emphasis is None else emphasis
-                slots.sum_classes(self, first, stop, by_class, rules.entropy)
+            if splitter.n_classes:
+                by_class = np.ones(splitter.n_classes) if cost_factors is None else cost_factors
+                slots.sum_classes(self, first, stop, by_class, splitter.entropy)
             else:
                 slots.sum_numbers(self, first, stop)
 
         threads.in_runs(sum_block, self.starts)
-        self.weight = self.size if emphasis is None else np.sum(self.stats * emphasis, axis=1)
-        self.tolerance = rules.tolerance(self)
+        self.weight = (
+            self.size if cost_factors is None else np.sum(self.stats * cost_factors, axis=1)
+        )
+        self.tolerance = splitter.tolerance(self)
 
 
 class Division:
     """How the slots of a level go to its children. A branch of -1 shares a slot among them all."""
 
-    def __init__(self, level: Level, n_children: Ints, branches: Ints, rules: Rules) -> None:
-        self.rules = rules
+    def __init__(self, level: Level, n_children: Ints, branches: Ints, splitter: Splitter) -> None:
+        self.splitter = splitter
         self.level, self.n_children, self.branches = level, n_children, branches
         self.parent_starts, self.first_child = level.starts, starts_of(n_children)
         # Padded, so that two threads' cursors never share a cache line.
@@ -99,7 +101,7 @@ class Division:
             counts += np.repeat(self.n_shared, n_children) * (counts > 0)
         self.child_starts = starts_of(counts)
         self.largest_family = int(np.diff(self.child_starts[self.first_child]).max())
-        self.moves = rules.scratch.array("moves", len(level.rows), np.int32)
+        self.moves = splitter.scratch.array("moves", len(level.rows), np.int32)
 
     def heaviest(self) -> Ints:
         branch = np.zeros(len(self.n_children), np.int32)
@@ -110,13 +112,13 @@ class Division:
         return np.flatnonzero(np.diff(starts_of(children)[self.first_child]))
 
     def children(self) -> Level:
-        level, rules = self.level, self.rules
+        level, splitter = self.level, self.splitter
         origin = np.repeat(level.origin, self.n_children)
-        below = Level(level.depth + 1, self.child_starts, origin, rules)
+        below = Level(level.depth + 1, self.child_starts, origin, splitter)
         if not self.shares:
             below.unweighted, below.xlogx_table = level.unweighted, level.xlogx_table
         threads.in_runs(lambda *run: slots.move_slots(level, self, below, *run), level.starts)
-        below.sum_up(rules)
+        below.sum_up(splitter)
         return below
 
 

@@ -16,9 +16,9 @@ class Oblivious(Id3):
     def allowed(self, level: Level) -> Mask | bool:
         return level.depth == 0 or self.turns[:, level.origin] == level.depth
 
-    def merits(self, level: Level, ratings: Ratings) -> tuple[Floats, Floats]:
+    def priorities(self, level: Level, ratings: Ratings) -> tuple[Floats, Floats]:
         if level.depth == 0:
             # Rounded, so that equal gains keep the order of their columns.
-            merit = np.round(ratings.gains / np.maximum(level.tolerance, 1e-300) / 10)
-            self.turns = np.argsort(np.argsort(-merit, axis=0, kind="stable"), axis=0)
-        return super().merits(level, ratings)
+            priority = np.round(ratings.gains / np.maximum(level.tolerance, 1e-300) / 10)
+            self.turns = np.argsort(np.argsort(-priority, axis=0, kind="stable"), axis=0)
+        return super().priorities(level, ratings)

@@ -7,7 +7,7 @@ import numpy as np
 
 from treeprune.data.schema import MANY_LEVELS
 from treeprune.growing.level import Division, Level
-from treeprune.growing.splitter import Rules
+from treeprune.growing.splitter import Splitter
 from treeprune.kernels.categories import CategorySearch
 from treeprune.kernels.cuts import CutSearch
 from treeprune.kernels.lists import Partition
@@ -36,18 +36,18 @@ class Ratings:
 
 
 def rate(
-    level: Level, lists: Ints, wanted: Mask, rules: Rules, division: Division | None = None
+    level: Level, lists: Ints, wanted: Mask, splitter: Splitter, division: Division | None = None
 ) -> Ratings:
     """Rate the wanted columns. Given a division, the lists are still those of the level above.
 
     Each thread takes some columns. It divides a few nodes at a time, and rates their children
     while they are still in the cache.
     """
-    table, divided = rules.table, lists
+    table, divided = splitter.table, lists
     if division is not None and division.shares:
         divided = np.empty((len(lists), len(level.rows)), np.int64)
     everywhere = np.broadcast_to(wanted, (len(lists), len(level)))
-    ratings = Ratings(divided, everywhere, rules.rates_split_info)
+    ratings = Ratings(divided, everywhere, splitter.rates_split_info)
     if division is not None:
         parents = division.parents_of(np.logical_or.reduce(np.atleast_2d(wanted)))
     most = min(_BLOCK_CELLS, max(_BLOCK_COLUMNS * len(level.rows), _TILE_CELLS))
@@ -56,13 +56,13 @@ def rate(
     @cache
     def tools(thread: int) -> tuple[Partition | None, CutSearch | None, CategorySearch | None]:
         """A thread meets its columns in order, so its searches can remember the best so far."""
-        spare = rules.scratch.array(
+        spare = splitter.scratch.array(
             thread, division.largest_family + 1 if division else 0, np.int64
         )
         return (
             Partition(lists, divided, division, parents, spare) if division else None,
-            None if table.is_category.all() else CutSearch(level, ratings, table, rules),
-            CategorySearch(level, ratings, table, rules) if table.is_category.any() else None,
+            None if table.is_category.all() else CutSearch(level, ratings, table, splitter),
+            CategorySearch(level, ratings, table, splitter) if table.is_category.any() else None,
         )
 
     def rate_block(block: int) -> None:
@@ -93,27 +93,29 @@ class Splits:
     n_values: Ints
     n_codes: Ints
 
-    def __init__(self, level: Level, rules: Rules) -> None:
+    def __init__(self, level: Level, splitter: Splitter) -> None:
         self.arrays = blank_splits(len(level))
         vars(self).update(self.arrays)
         self.codes = self.code_branches = np.empty(0, np.int32)
-        self.branches = rules.scratch.array("branches", len(level.rows), np.int32)
+        self.branches = splitter.scratch.array("branches", len(level.rows), np.int32)
 
-    def settle(self, level: Level, ratings: Ratings, columns: Ints, rules: Rules) -> None:
+    def settle(self, level: Level, ratings: Ratings, columns: Ints, splitter: Splitter) -> None:
         """Split each node on its column, unless that is -1."""
-        table = rules.table
+        table = splitter.table
         self.column[:] = columns
         # Empty branches are kept as the textbooks draw them, unless there could be thousands.
-        all_codes = table.n_codes * (rules.multiway & (table.n_codes <= MANY_LEVELS))
+        all_codes = table.n_codes * (splitter.multiway & (table.n_codes <= MANY_LEVELS))
 
         def settle_run(first: int, stop: int) -> Ints:
             inner = first + np.flatnonzero(columns[first:stop] >= 0)
             is_category = table.is_category[columns[inner]]
             if len(nodes := inner[~is_category]):
-                below, above = CutSearch(level, ratings, table, rules).assign(nodes, self)
+                below, above = CutSearch(level, ratings, table, splitter).assign(nodes, self)
                 self.n_children[nodes], self.threshold[nodes] = 2, midpoints(below, above)
             if len(nodes := inner[is_category]):
-                return CategorySearch(level, ratings, table, rules).assign(nodes, all_codes, self)
+                return CategorySearch(level, ratings, table, splitter).assign(
+                    nodes, all_codes, self
+                )
             return np.empty((2, 0), np.int32)
 
         self.codes, self.code_branches = np.hstack(threads.in_runs(settle_run, level.starts))

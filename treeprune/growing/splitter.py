@@ -10,7 +10,7 @@ from treeprune.data.schema import MANY_LEVELS
 from treeprune.growing.presorted import Presorted, Sample
 from treeprune.support.arrays import Floats, Mask, Scratch
 from treeprune.tree.history import Recipe
-from treeprune.tree.losses import class_emphasis
+from treeprune.tree.losses import cost_weights
 from treeprune.tree.nodes import Nodes
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from treeprune.growing.search import Ratings
 
 
-class Rules:
+class Splitter:
     # A branch for each category, rather than two subsets.
     multiway = False
     # Whether an impure node is split even when no split gains anything.
@@ -48,13 +48,13 @@ class Rules:
         self.resolution = np.zeros(len(table.columns))
 
     @cached_property
-    def emphasis(self) -> Floats | None:
+    def cost_factors(self) -> Floats | None:
         """What each class's weight is multiplied by in the search, if mistakes have costs."""
         data = self.table.data
         if not (self.n_classes and data.schema.target.costs):
             return None
         totals = np.bincount(data.labels, data.weights, self.n_classes).astype(np.float64)
-        return class_emphasis(data.schema.target, totals)
+        return cost_weights(data.schema.target, totals)
 
     def prepare(self, samples: list[Sample]) -> None:
         """Called before trees are grown from these samples."""
@@ -71,7 +71,7 @@ class Rules:
         """The columns that each node may split on: columns by nodes."""
         return True
 
-    def merits(self, level: "Level", ratings: "Ratings") -> tuple[Floats, Floats]:
+    def priorities(self, level: "Level", ratings: "Ratings") -> tuple[Floats, Floats]:
         """What columns are chosen by, or -1 if they cannot be, and each node's tie margin."""
         return ratings.gains, level.tolerance
 

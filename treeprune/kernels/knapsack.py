@@ -35,7 +35,7 @@ class Knapsack:
         node: index
         child: index
         mine: index
-        theirs: index
+        treplacements: index
         filled: index
         eldest: index
         with cython.nogil:
@@ -45,18 +45,18 @@ class Knapsack:
                 for child in range(eldest, eldest + self.n_children[node]):
                     # Here `elder` is indexed by the leaves themselves, none for the first child.
                     elder[0] = INFINITY if filled else 0
-                    for theirs in range(min(filled, width - 1)):
-                        elder[theirs + 1] = self.cost[start + theirs]
-                    for theirs in range(filled):
-                        self.cost[start + theirs] = INFINITY
+                    for treplacements in range(min(filled, width - 1)):
+                        elder[treplacements + 1] = self.cost[start + treplacements]
+                    for treplacements in range(filled):
+                        self.cost[start + treplacements] = INFINITY
                     table, takes = self.starts[child], self.take_starts[child]
                     sizes = min(self.starts[child + 1] - table, width)
                     for mine in range(sizes):
-                        for theirs in range(min(filled + 1, width - mine)):
-                            both = elder[theirs] + self.cost[table + mine]
-                            if both < self.cost[start + theirs + mine]:
-                                self.cost[start + theirs + mine] = both
-                                self.take[takes + theirs + mine] = mine + 1
+                        for treplacements in range(min(filled + 1, width - mine)):
+                            both = elder[treplacements] + self.cost[table + mine]
+                            if both < self.cost[start + treplacements + mine]:
+                                self.cost[start + treplacements + mine] = both
+                                self.take[takes + treplacements + mine] = mine + 1
                     filled = min(filled + sizes, width)
                 self.cost[start] = as_leaf[node]
 

@@ -79,7 +79,7 @@ class Raiser(Router):
     """
 
     labels: cython.const[int32][::1]
-    emphasis: cython.const[double][::1]
+    cost_factors: cython.const[double][::1]
     confidence: double
     z: double
     has_shared: bint
@@ -107,7 +107,7 @@ class Raiser(Router):
 
     def __init__(self, nodes: object, data: object, bound: object) -> None:
         Router.__init__(self, nodes, data.values)
-        self.labels, self.emphasis = data.labels, bound.emphasis
+        self.labels, self.cost_factors = data.labels, bound.cost_factors
         self.confidence, self.z, self.has_shared = bound.confidence, bound.z, bound.has_shared
         count = len(nodes.ids)
         self.source = np.where(nodes.is_leaf, -1, np.arange(count, dtype=np.int32))
@@ -217,8 +217,8 @@ class Raiser(Router):
             self.tally[self.labels[self.piece_rows[i]]] += self.piece_weights[i]
         weight = most = 0.0
         for i in range(self.tally.shape[0]):
-            weight += self.tally[i] * self.emphasis[i]
-            most = max(most, self.tally[i] * self.emphasis[i])
+            weight += self.tally[i] * self.cost_factors[i]
+            most = max(most, self.tally[i] * self.cost_factors[i])
         return error_bound(weight, weight - most, self.confidence, self.z)
 
     @cfunc

@@ -57,9 +57,9 @@ def sum_numbers(level: object, first: index, stop: index) -> None:
 
 
 def sum_classes(
-    level: object, first: index, stop: index, emphasis: double[::1], entropy: cython.bint
+    level: object, first: index, stop: index, cost_factors: double[::1], entropy: cython.bint
 ) -> None:
-    """Sum up classification nodes. `emphasis` multiplies each class's weight in the search."""
+    """Sum up classification nodes. `cost_factors` multiplies each class's weight in the search."""
     starts: longlong[::1] = level.starts
     targets: double[::1] = level.targets
     sizes: double[::1] = level.sizes
@@ -93,7 +93,7 @@ def sum_classes(
             for label in range(counts.shape[1]):
                 if counts[node, label] > 0:
                     channel_of[label] = present
-                    totals[start + present] = counts[node, label] * emphasis[label]
+                    totals[start + present] = counts[node, label] * cost_factors[label]
                     weight += totals[start + present]
                     size[node] += counts[node, label]
                     present += 1

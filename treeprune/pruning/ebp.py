@@ -10,7 +10,7 @@ from treeprune.kernels.raising import Raiser, error_bounds, with_margin
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.support.arrays import Floats, Ints
-from treeprune.tree.losses import class_emphasis, minority_weights
+from treeprune.tree.losses import cost_weights, minority_weights
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import REASONS, Nodes, class_totals
 
@@ -21,7 +21,7 @@ class _Terms:
 
     confidence: float
     z: float
-    emphasis: Floats
+    cost_factors: Floats
     has_shared: bool
 
 
@@ -37,8 +37,8 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
         return Verdict(tree, rule, cut, {"as leaf": as_leaf, "as subtree": as_tree}, settings)
 
     train = evidence.rows("train", "ebp", "Or use --no-raising.")
-    emphasis = class_emphasis(tree.schema.target, nodes.stats[0])
-    raiser = Raiser(nodes, train, _Terms(confidence, z, emphasis, _may_share(tree, train)))
+    cost_factors = cost_weights(tree.schema.target, nodes.stats[0])
+    raiser = Raiser(nodes, train, _Terms(confidence, z, cost_factors, _may_share(tree, train)))
     while raiser.advance(200_000):
         pass
     source, counts, as_leaf, as_tree, as_branch = raiser.results()
@@ -75,4 +75,4 @@ def _rebuilt(nodes: Nodes, source: Ints, counts: Floats) -> Nodes:
     weight = class_totals(counts[positions])
     refilled = is_leaf & ~np.isclose(weight, pruned.weight)
     reason = np.where(refilled, np.uint8(REASONS.index("ebp")), pruned.reason)
-    return pruned.but(stats=counts[positions], weight=weight, reason=reason, estimates=None)
+    return pruned.replace(stats=counts[positions], weight=weight, reason=reason, estimates=None)

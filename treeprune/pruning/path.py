@@ -11,7 +11,7 @@ from treeprune.settings.run import Loss
 from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.losses import losses_on, training_losses
 from treeprune.tree.model import Model
-from treeprune.tree.subtrees import ROUNDING, along, breakpoints
+from treeprune.tree.subtrees import ROUNDING, breakpoints, path_sums
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ def choose(
     weight, rows, scale = 0.0, 0, _error_scale(tree)
     for trial, trial_strength, data in trials:
         losses = losses_on(trial, data, loss, scale)
-        total += along(trial.nodes, trial_strength, losses.loss, probes)
-        squares += along(trial.nodes, trial_strength, losses.squares, probes)
+        total += path_sums(trial.nodes, trial_strength, losses.loss, probes)
+        squares += path_sums(trial.nodes, trial_strength, losses.squares, probes)
         weight, rows = weight + losses.weight[0], rows + int(np.count_nonzero(data.weights))
     mean = total / (weight or 1)
     errors = np.sqrt(np.maximum(squares / (weight or 1) - mean**2, 0) / (rows or 1))
@@ -54,8 +54,8 @@ def choose(
     nodes, shown = tree.nodes, "errors" if loss == "impurity" else loss
     return Path(
         steps,
-        leaves=along(nodes, strength, np.ones(len(nodes)), steps).astype(np.int64),
-        training=along(nodes, strength, training_losses(tree, shown), steps) / nodes.weight[0],
+        leaves=path_sums(nodes, strength, np.ones(len(nodes)), steps).astype(np.int64),
+        training=path_sums(nodes, strength, training_losses(tree, shown), steps) / nodes.weight[0],
         held_out=mean * scale**2,
         standard_errors=errors * scale**2,
         chosen=int(np.flatnonzero(good)[-1]),

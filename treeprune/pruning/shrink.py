@@ -6,7 +6,7 @@ from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.tree.losses import link_strengths
 from treeprune.tree.model import Model
-from treeprune.tree.scores import Outcomes
+from treeprune.tree.scores import Scorer
 
 STRENGTHS = (0.0, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
 
@@ -17,7 +17,7 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
         losses = np.zeros(len(STRENGTHS))
         for trial, held_out in evidence.trials(tree, "shrink", "Or give --shrinkage."):
             alike = _cut_back(trial, tree.n_leaves)
-            losses += [Outcomes.of(shrunk(alike, s), held_out).total("brier") for s in STRENGTHS]
+            losses += [Scorer.of(shrunk(alike, s), held_out).total("brier") for s in STRENGTHS]
         strength = STRENGTHS[np.argmin(losses)]
     result, nodes = shrunk(tree, strength), tree.nodes
     shown = np.arange(len(nodes)), tree.labels if tree.classifies else 0
@@ -44,7 +44,7 @@ def shrunk(tree: Model, strength: float) -> Model:
     steps[1:] /= 1 + strength / nodes.weight[parent, None]
     estimates = nodes.sum_down(steps)
     return tree.with_nodes(
-        nodes.but(estimates=estimates.clip(0, 1) if tree.classifies else estimates)
+        nodes.replace(estimates=estimates.clip(0, 1) if tree.classifies else estimates)
     )
 
 

@@ -21,7 +21,7 @@ _MOST_SUMMARY_ROWS = 3
 _LEAST_ROWS = 5
 
 
-def furniture(frame: pd.DataFrame, at_start: bool, at_end: bool) -> Iterator[tuple[int, str]]:
+def non_data_rows(frame: pd.DataFrame, at_start: bool, at_end: bool) -> Iterator[tuple[int, str]]:
     """Each such row, and what it looks like. The frame may be a chunk from anywhere in a file."""
     if frame.shape[1] < 2:
         return

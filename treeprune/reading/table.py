@@ -19,7 +19,7 @@ from treeprune.reading.cells import holds_numbers
 from treeprune.reading.delimited import DelimitedFile
 from treeprune.reading.layout import find_layout
 from treeprune.reading.names import UNNAMED, NameIndex
-from treeprune.reading.non_data_rows import furniture
+from treeprune.reading.non_data_rows import non_data_rows
 from treeprune.reading.numbers import parse_number
 from treeprune.reading.sources import plain_file, require, signature
 from treeprune.reading.tally import Tally
@@ -192,7 +192,7 @@ def _text_tables(
                     'Write a quote within a value as in "3"" pipe", or give --all-rows if the '
                     "value does span lines."
                 )
-            table = _without_furniture(table, at_start=number == 0, at_end=following is None)
+            table = _data_rows(table, at_start=number == 0, at_end=following is None)
         yield table
 
 
@@ -205,10 +205,10 @@ def _verbatim(settings: Settings, schema: Schema | None) -> Iterator[str]:
             yield schema.target.name
 
 
-def _without_furniture(table: Table, at_start: bool, at_end: bool) -> Table:
+def _data_rows(table: Table, at_start: bool, at_end: bool) -> Table:
     kept = np.ones(len(table), bool)
     reported = set()
-    for row, looks in furniture(table.frame, at_start, at_end):
+    for row, looks in non_data_rows(table.frame, at_start, at_end):
         kept[row] = False
         if looks not in reported:
             reported.add(looks)

@@ -107,7 +107,7 @@ def _fitting_depth(whole: Excerpt, room: Room) -> int:
     return int(np.clip(np.count_nonzero(tips <= room.tips) - 1, 1, room.levels))
 
 
-def foremost(whole: Excerpt, priority: Floats, most: int) -> Excerpt:
+def best_first(whole: Excerpt, priority: Floats, most: int) -> Excerpt:
     """At most so many nodes, opening first the way to those of the highest priority."""
     order = np.argsort(-whole.tree.nodes.max_up(priority)[whole.indices], kind="stable")
     sizes = 1 + np.cumsum(whole.tree.nodes.n_children[whole.indices[order]] * whole.is_open[order])

@@ -88,7 +88,7 @@ def recounted(nodes: Nodes, data: Dataset) -> Nodes:
     """The same splits, with the statistics of these rows. No split may share a row."""
     if data.schema.n_classes:
         counts = np.ascontiguousarray(class_counts(nodes, data)[:, :-1])
-        return nodes.but(stats=counts, weight=class_totals(counts))
+        return nodes.replace(stats=counts, weight=class_totals(counts))
     leaves, origin = descend(nodes, data.values).astype(np.int64), data.targets[0]
     weight, shift = (
         nodes.sum_up(np.bincount(leaves, amounts, len(nodes)))
@@ -97,7 +97,7 @@ def recounted(nodes: Nodes, data: Dataset) -> Nodes:
     means, sums = origin + shift / np.where(weight, weight, 1), np.zeros((len(nodes), 2))
     targets, weights = np.ascontiguousarray(data.targets), np.ascontiguousarray(data.weights)
     walks.add_squared_errors(nodes.parent, means, leaves, targets, weights, sums)
-    return nodes.but(stats=np.column_stack([means, sums[:, 0]]), weight=weight)
+    return nodes.replace(stats=np.column_stack([means, sums[:, 0]]), weight=weight)
 
 
 def _class_losses(tree: Model, counts: Floats, loss: Loss) -> NodeLosses:
@@ -113,19 +113,19 @@ def _class_losses(tree: Model, counts: Floats, loss: Loss) -> NodeLosses:
     return NodeLosses(weight, total, squares)
 
 
-def class_emphasis(target: Target, totals: Floats) -> Floats:
+def cost_weights(target: Target, totals: Floats) -> Floats:
     """Costs as class weights: what missing each class costs, scaled to keep the total weight."""
-    stakes = np.sum(target.costs, axis=1) if target.costs else np.zeros(len(totals))
-    if not stakes @ totals:
+    miss_costs = np.sum(target.costs, axis=1) if target.costs else np.zeros(len(totals))
+    if not miss_costs @ totals:
         return np.ones(len(totals))
     # A class that costs nothing to miss keeps a trace of weight, so that shares stay defined.
-    return np.maximum(stakes * totals.sum() / (stakes @ totals), 1e-9)
+    return np.maximum(miss_costs * totals.sum() / (miss_costs @ totals), 1e-9)
 
 
 def costed_counts(tree: Model) -> Floats:
     """The class counts as growth saw them, which is with costs as class weights."""
     counts, target = tree.nodes.stats, tree.schema.target
-    return counts * class_emphasis(target, counts[0]) if target.costs else counts
+    return counts * cost_weights(target, counts[0]) if target.costs else counts
 
 
 def minority_weights(tree: Model) -> tuple[Floats, Floats]:

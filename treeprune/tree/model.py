@@ -101,7 +101,7 @@ class Model:
         return self.with_nodes(self.nodes.collapse(cut, reason))
 
 
-def merits(probabilities: Floats, target: Target) -> tuple[Floats, float]:
+def utilities(probabilities: Floats, target: Target) -> tuple[Floats, float]:
     """Each class's chance or, given costs, minus its expected cost; and how near is a tie."""
     if not target.costs:
         return probabilities, TIE
@@ -111,7 +111,7 @@ def merits(probabilities: Floats, target: Target) -> tuple[Floats, float]:
 
 def decide(probabilities: Floats, target: Target) -> Ints:
     """The likeliest class or, given costs, the cheapest. The first wins a tie."""
-    merit, tie = merits(probabilities, target)
-    if merit.shape[1] == 2:  # numpy is slow to reduce short rows
-        return (merit[:, 1] - tie > merit[:, 0]).astype(np.int64)
-    return np.asarray(np.argmax(merit >= merit.max(axis=1, keepdims=True) - tie, axis=1))
+    utility, tie = utilities(probabilities, target)
+    if utility.shape[1] == 2:  # numpy is slow to reduce short rows
+        return (utility[:, 1] - tie > utility[:, 0]).astype(np.int64)
+    return np.asarray(np.argmax(utility >= utility.max(axis=1, keepdims=True) - tie, axis=1))

@@ -152,7 +152,7 @@ class Nodes:
         positions = np.concatenate(levels)
         return positions, held[positions]
 
-    def but(self, **changes: Any) -> "Nodes":
+    def replace(self, **changes: Any) -> "Nodes":
         return replace(self, **changes)
 
     @staticmethod

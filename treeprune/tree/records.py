@@ -25,7 +25,7 @@ _BATCH = 50_000
 
 
 class NodeRecord(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    """A node. The list is breadth first: the root, its children in order, then theirs."""
+    """A node. The list is breadth first: the root, its children in order, then treplacements."""
 
     id: Index
     # Classification: the training weight of each class, or of each of `classes`.

@@ -35,7 +35,7 @@ class Score(Struct):
     cost: float | None = None
     log_loss: float | None = None
     auc: float | None = None
-    # If the score is cross-validated: the folds, and the standard deviation of `merit` over them.
+    # If the score is cross-validated: the folds, and the standard deviation of `headline` over them.
     folds: int | None = None
     spread: float | None = None
     classes: list[ClassScore] | None = None
@@ -43,7 +43,7 @@ class Score(Struct):
     confusion: list[list[float]] | None = None
 
     @property
-    def merit(self) -> float | None:
+    def headline(self) -> float | None:
         """The headline figure: accuracy, or R²."""
         return self.r2 if self.accuracy is None else self.accuracy
 
@@ -62,14 +62,14 @@ def summarise(tree: Model, scores: dict[str, Score]) -> Summary:
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class Scorer:
     """Predictions beside the truth."""
 
     predictions: Predictions
     data: Dataset
 
     @classmethod
-    def of(cls, tree: Model, data: Dataset) -> "Outcomes":
+    def of(cls, tree: Model, data: Dataset) -> "Scorer":
         return cls(predict(tree, data.values), data)
 
     def losses(self, loss: Loss = "errors") -> Floats:
@@ -163,7 +163,7 @@ def pooled(scores: list[Score], data: Dataset, repeats: int) -> Score:
     else:
         score = _regression_score(len(data), weight, total("sse"), _variation(data))
         score.mae = total("mae", True) / weight
-    by_fold = [merit for s in scores if (merit := s.merit) is not None]
+    by_fold = [headline for s in scores if (headline := s.headline) is not None]
     score.folds = len(scores) // repeats
     score.spread = float(np.std(by_fold, ddof=1)) if len(by_fold) > 1 else None
     return score

@@ -24,7 +24,7 @@ def breakpoints(strength: Floats) -> Floats:
     return values[np.append(values[1:] > values[:-1] * ROUNDING, True)]
 
 
-def along(nodes: Nodes, strength: Floats, values: Floats, probes: Floats) -> Floats:
+def path_sums(nodes: Nodes, strength: Floats, values: Floats, probes: Floats) -> Floats:
     """The sum of `values` over the leaves of the tree that each rising probe leaves.
 
     A node is cut at its `strength`, which never exceeds its parent's.

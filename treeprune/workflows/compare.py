@@ -17,7 +17,7 @@ from treeprune.reading.table import read_table
 from treeprune.settings.run import Settings
 from treeprune.support import progress, threads
 from treeprune.support.arrays import Floats
-from treeprune.tree.scores import Outcomes, Summary
+from treeprune.tree.scores import Scorer, Summary
 from treeprune.workflows.significance import corrected_t_test
 from treeprune.workflows.training import announce, holdout_for, read_training
 from treeprune.workflows.trials import Procedure, Product, cross_validate, run_all
@@ -147,4 +147,4 @@ def _final_trees(
 def _row_losses(product: Product, settings: Settings) -> Floats:
     test = product.parts.find("test")
     assert test is not None
-    return Outcomes.of(product.tree, test).losses(settings.loss) * test.weights
+    return Scorer.of(product.tree, test).losses(settings.loss) * test.weights

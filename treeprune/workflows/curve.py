@@ -17,8 +17,8 @@ from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.losses import link_strengths, losses_on, training_losses
 from treeprune.tree.model import Model
 from treeprune.tree.routing import descend
-from treeprune.tree.scores import Outcomes
-from treeprune.tree.subtrees import ROUNDING, along, breakpoints
+from treeprune.tree.scores import Scorer
+from treeprune.tree.subtrees import ROUNDING, breakpoints, path_sums
 from treeprune.workflows.prune import Pruned
 from treeprune.workflows.trials import Product
 
@@ -54,7 +54,7 @@ def curve(run: Run) -> Curve:
     tree, settings = run.original, run.parts.settings
     strength = link_strengths(tree, settings.loss)
     steps = breakpoints(strength)
-    leaves = along(tree.nodes, strength, np.ones(tree.n_nodes), steps).astype(np.int64)
+    leaves = path_sums(tree.nodes, strength, np.ones(tree.n_nodes), steps).astype(np.int64)
     shown = _spaced(leaves, run.tree.n_leaves)
     errors, own = {}, {}
     with threads.limited_to(settings.jobs), quiet():  # the run has said all there is to say
@@ -96,21 +96,21 @@ def _errors(
 ) -> Floats:
     nodes = tree.nodes
     if data is None:
-        return along(nodes, strength, _node_losses(tree, loss), alphas) / nodes.weight[0]
+        return path_sums(nodes, strength, _node_losses(tree, loss), alphas) / nodes.weight[0]
     # A row that is shared among branches gets a blend, whose loss is no sum over leaves.
     is_whole = nodes.is_leaf[descend(nodes, data.values)]
     whole, shared = data.take(np.flatnonzero(is_whole)), data.take(np.flatnonzero(~is_whole))
-    totals = along(nodes, strength, losses_on(tree, whole, loss).loss, alphas)
+    totals = path_sums(nodes, strength, losses_on(tree, whole, loss).loss, alphas)
     if len(shared):
         prunings = (tree.collapse(strength <= alpha * ROUNDING, "ccp") for alpha in alphas)
-        totals += [Outcomes.of(pruned, shared).total(loss) for pruned in prunings]
+        totals += [Scorer.of(pruned, shared).total(loss) for pruned in prunings]
     return totals / data.weights.sum()
 
 
 def _error(tree: Model, data: Dataset | None, loss: Loss) -> float:
     if data is None:
         return float(_node_losses(tree, loss)[tree.nodes.is_leaf].sum() / tree.nodes.weight[0])
-    return Outcomes.of(tree, data).total(loss) / float(data.weights.sum())
+    return Scorer.of(tree, data).total(loss) / float(data.weights.sum())
 
 
 def _node_losses(tree: Model, loss: Loss) -> Floats:

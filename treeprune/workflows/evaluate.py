@@ -13,7 +13,7 @@ from treeprune.settings.run import Settings, Source
 from treeprune.support import threads
 from treeprune.support.files import STANDARD_STREAM
 from treeprune.tree.model import Model
-from treeprune.tree.scores import Outcomes, Summary, summarise
+from treeprune.tree.scores import Scorer, Summary, summarise
 from treeprune.workflows.leaves import Figures, figures_on, training_figures
 from treeprune.workflows.parts import parts_in
 
@@ -74,7 +74,7 @@ def _evaluate(name: str, tree: Model, table: Table, settings: Settings) -> Evalu
     judged = next(part for part in ("test", "validation", "train") if part in parts)
     if judged == "train":
         notices.warning(f"These are the training rows of {name}, so they flatter it.")
-    scores = {part: Outcomes.of(tree, data).score(detail=True) for part, data in parts.items()}
+    scores = {part: Scorer.of(tree, data).score(detail=True) for part, data in parts.items()}
     summary = summarise(tree, scores)
     failures = list(_failures(tree, summary, judged, settings))
     by_leaf = _by_leaf(tree, parts) if settings.by_leaf else {}

@@ -14,7 +14,7 @@ from treeprune.reading.table import Table, read_table
 from treeprune.settings.config import make_settings
 from treeprune.settings.run import Settings, Source, names_in
 from treeprune.tree.model import Model
-from treeprune.tree.scores import Outcomes, Score, Summary, summarise, training_score
+from treeprune.tree.scores import Score, Scorer, Summary, summarise, training_score
 from treeprune.workflows.training import lasting_path
 
 
@@ -81,7 +81,7 @@ class Parts:
         scores = {"train": self._training_score(tree)}
         for part in ("validation", "test"):
             if (data := self.find(part)) is not None:
-                scores[part] = Outcomes.of(tree, data).score()
+                scores[part] = Scorer.of(tree, data).score()
             elif self._is_held_out(part):
                 notices.warning(f"The {part} rows are not scored. {self.why_missing(part)}")
         return summarise(tree, scores)
@@ -90,7 +90,7 @@ class Parts:
         if self.settings.train is not None:
             self.find("train")  # so that a wrong file is noticed, even if nothing needs it
         if tree.recipe.missing == "fractional" and (train := self.find("train")) is not None:
-            return Outcomes.of(tree, train).score()
+            return Scorer.of(tree, train).score()
         if (training := tree.training) is None:
             return training_score(tree, round(tree.root.weight))
         held = training.holdout

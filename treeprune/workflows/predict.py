@@ -85,5 +85,5 @@ def _routed(tree: Model, features: Features) -> routing.Predictions:
     """The splits are pointed at the values, which is cheaper than moving the values."""
     places = np.full(len(tree.schema.columns) + 1, -1, np.int32)
     places[tree.used_columns] = features.places
-    pointed = tree.with_nodes(tree.nodes.but(column=places[tree.nodes.column]))
+    pointed = tree.with_nodes(tree.nodes.replace(column=places[tree.nodes.column]))
     return replace(routing.predict(pointed, features.values), tree=tree)

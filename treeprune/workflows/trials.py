@@ -18,7 +18,7 @@ from treeprune.settings.run import Algorithm, Settings
 from treeprune.support import progress
 from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
-from treeprune.tree.scores import Outcomes, Score, pooled
+from treeprune.tree.scores import Score, Scorer, pooled
 from treeprune.workflows.parts import Parts
 from treeprune.workflows.training import grow_on
 
@@ -117,7 +117,7 @@ def cross_validate(
             )
             products = run_all(procedures, train, holdout, inner, validation)
             for record, product in zip(records, products, strict=True):
-                outcomes = Outcomes.of(product.tree, recode(test, product.tree.schema))
+                outcomes = Scorer.of(product.tree, recode(test, product.tree.schema))
                 record.scores.append(outcomes.score())
                 record.losses.append(
                     outcomes.total(settings.loss) / (record.scores[-1].weight or 1)

@@ -13,7 +13,7 @@ from treeprune.export.python import runtime
 from treeprune.export.python.bundle import standalone
 from treeprune.reading.dates import format_value
 from treeprune.render.forks import Fork, branch_shares, forks_of
-from treeprune.tree.model import Model, merits
+from treeprune.tree.model import Model, utilities
 from treeprune.tree.nodes import ANY_VALUE, SHARED
 from treeprune.tree.view import Node
 
@@ -43,7 +43,7 @@ class _Program:
         self._variables = dict(zip(self._columns, _variables(self._columns.values()), strict=True))
         self._is_small = tree.n_nodes <= _READABLE_NODES
         self._has_table = not self._is_small or any(f.shares_rows for f in self._forks.values())
-        self._merits, self._tie = merits(tree.outputs, tree.schema.target)
+        self._utilities, self._tie = utilities(tree.outputs, tree.schema.target)
 
     def text(self) -> str:
         functions = list(dict.fromkeys(_READERS[c.kind] for c in self._columns.values()))
@@ -139,8 +139,8 @@ class _Program:
     def _rows(self) -> Iterator[str]:
         """The nodes, in the form that `blend` describes."""
         outputs: list[dict[int, float]] = [{} for _ in range(self._tree.n_nodes)]
-        leaves, places = np.nonzero(self._merits * self._tree.nodes.is_leaf[:, None])
-        amounts = self._merits[leaves, places].tolist()
+        leaves, places = np.nonzero(self._utilities * self._tree.nodes.is_leaf[:, None])
+        amounts = self._utilities[leaves, places].tolist()
         for leaf, place, amount in zip(leaves.tolist(), places.tolist(), amounts, strict=True):
             outputs[leaf][place] = amount
         positions = {at: position for position, at in enumerate(self._columns)}

@@ -106,8 +106,8 @@ def blend(nodes: list[Any], node: int, values: list[Any]) -> dict[int, float]:
     return totals
 
 
-def best_class(classes: list[str], merits: dict[int, float], tie: float) -> str:
+def best_class(classes: list[str], utilities: dict[int, float], tie: float) -> str:
     """The first class that is within a tie of the best."""
-    each = [merits.get(at, 0.0) for at in range(len(classes))]
+    each = [utilities.get(at, 0.0) for at in range(len(classes))]
     least = max(each) - tie
-    return classes[[merit >= least for merit in each].index(True)]
+    return classes[[utility >= least for utility in each].index(True)]

@@ -9,7 +9,7 @@ from treeprune.export.sql.literals import number_literal, text_literal
 from treeprune.export.sql.predicates import Conditions
 from treeprune.render.forks import Fork, branch_shares
 from treeprune.support.arrays import Floats
-from treeprune.tree.model import Model, merits
+from treeprune.tree.model import Model, utilities
 from treeprune.tree.nodes import SHARED
 
 # Engines limit an expression's depth to 1,000, and a chain of n operators is n deep.
@@ -45,8 +45,8 @@ def blended_prediction(
     classes = tree.schema.target.classes
     if len(classes) > _MOST_CLASSES:
         raise _beyond_sql(f"over {_MOST_CLASSES} classes")
-    merit, tie = merits(tree.outputs, tree.schema.target)
-    totals = [f"({sums.of(column)})" for column in merit.T]
+    utility, tie = utilities(tree.outputs, tree.schema.target)
+    totals = [f"({sums.of(column)})" for column in utility.T]
     if len(classes) <= 2 or (len(classes) - 1) * sum(map(len, totals)) <= _MOST_REPEATED:
         return _otherwise(whole, _best_class(classes, totals, tie)), source
     unshared = '"treeprune class"'

@@ -24,8 +24,11 @@ def boosted(
     data = table.data
     classifies, weights = data.schema.n_classes > 0, data.weights / data.weights.mean()
     recipe = Recipe("cart", "sse", "direction", _DEPTHS[data.schema.task], _MIN_LEAF)
-    rules = RandomColumns(table, recipe, _COLUMN_CHANCE, random)
-    rules.n_classes, rules.unit = 0, 1.0  # its trees regress on residuals, under these weights
+    splitter = RandomColumns(table, recipe, _COLUMN_CHANCE, random)
+    splitter.n_classes, splitter.unit = (
+        0,
+        1.0,
+    )  # its trees regress on residuals, under these weights
     mean = np.average(truth, axis=1, weights=weights)[:, None]
     start = np.log(mean + 1e-9) if classifies else mean
     scores, lesson_scores = start + np.zeros(len(data)), start + np.zeros(lessons.shape[1])
@@ -34,7 +37,7 @@ def boosted(
         rows = some_rows(table, _ROW_SHARE, random)
         outputs = _softmax(scores[:, rows]) if classifies else scores[:, rows]
         samples = [Sample(rows, weights[rows], truth[k, rows] - outputs[k]) for k in moving]
-        for k, nodes in zip(moving, grow_trees(samples, rules), strict=True):
+        for k, nodes in zip(moving, grow_trees(samples, splitter), strict=True):
             leaves = descend(nodes, data.values)
             curvature = nodes.weight + _DAMPING
             if classifies:

@@ -4,7 +4,7 @@ import numpy as np
 
 from treeprune.growing.level import Level
 from treeprune.growing.presorted import Presorted
-from treeprune.growing.splitter import Rules
+from treeprune.growing.splitter import Splitter
 from treeprune.support.arrays import Ints, Mask
 from treeprune.tree.history import Recipe
 
@@ -12,7 +12,7 @@ from treeprune.tree.history import Recipe
 _TREE_CELLS = 3_000_000
 
 
-class RandomColumns(Rules):
+class RandomColumns(Splitter):
     """Each node considers one random column, and each of the others with some chance."""
 
     def __init__(

@@ -8,7 +8,7 @@ from treeprune.growing.distilled.student import Student
 from treeprune.growing.distilled.teacher import Lessons, teach
 from treeprune.growing.engine import grow_trees
 from treeprune.growing.presorted import Presorted, Sample
-from treeprune.growing.splitter import Rules
+from treeprune.growing.splitter import Splitter
 from treeprune.support import progress
 from treeprune.support.arrays import Floats
 from treeprune.tree.history import Recipe
@@ -21,7 +21,7 @@ from treeprune.tree.routing import sums_by_node
 def distil(data: Dataset, recipe: Recipe) -> Model:
     """Every row must have some weight."""
     if not len(data.values) or np.all(data.targets == data.targets[0]):
-        root = next(grow_trees([Sample.of(data)], Rules(Presorted(data), recipe)))
+        root = next(grow_trees([Sample.of(data)], Splitter(Presorted(data), recipe)))
         return Model(data.schema, root, recipe)
     effort = EFFORTS[recipe.favor]
     # The student takes about half as long as the teacher.
@@ -29,13 +29,13 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
         lessons = teach(data, recipe, effort, advance)
         student = Student(data, lessons, recipe)
         nodes = student.pruned(_on_real_rows(student.grow(effort.tries), data, recipe))
-    nodes = nodes.but(
+    nodes = nodes.replace(
         ids=np.arange(len(nodes), dtype=np.int32),
         reason=nodes.is_leaf * np.uint8(REASONS.index("fit")),
     )
     tree = Model(data.schema, nodes, recipe)
     estimates = _estimates(tree, lessons, effort.teacher_rows * float(data.weights.mean()))
-    return tree.with_nodes(nodes.but(estimates=estimates))
+    return tree.with_nodes(nodes.replace(estimates=estimates))
 
 
 def _on_real_rows(nodes: Nodes, data: Dataset, recipe: Recipe) -> Nodes:

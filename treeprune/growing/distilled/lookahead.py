@@ -6,7 +6,7 @@ from treeprune.growing.engine import grow_below
 from treeprune.growing.level import Division, Level
 from treeprune.growing.presorted import Presorted
 from treeprune.growing.search import Ratings, Splits
-from treeprune.growing.splitter import Rules
+from treeprune.growing.splitter import Splitter
 from treeprune.kernels import walks
 from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.tree.history import Recipe
@@ -15,7 +15,7 @@ from treeprune.tree.history import Recipe
 _HORIZON = 4
 
 
-class Thrifty(Rules):
+class PricedSplitter(Splitter):
     """Greedy growth that leaves a node alone once it loses too little to pay for a leaf."""
 
     splits_at_zero_gain = False
@@ -32,7 +32,7 @@ class Thrifty(Rules):
         return super().too_small(level) | slight | (level.depth >= self.last_depth)
 
 
-class LookAhead(Thrifty):
+class LookAhead(PricedSplitter):
     """`price` is the loss that a leaf must save."""
 
     rates_all = True
@@ -41,11 +41,11 @@ class LookAhead(Thrifty):
         # It grows a little further than the price allows, to leave the last pruning a choice.
         # Its trials stop early, since a split seldom saves half of a node's loss.
         super().__init__(table, recipe, price / 2)
-        self.price, self.tries, self.greedy = price, tries, Thrifty(table, recipe, 2 * price)
+        self.price, self.tries, self.greedy = price, tries, PricedSplitter(table, recipe, 2 * price)
 
-    def merits(self, level: Level, ratings: Ratings) -> tuple[Floats, Floats]:
+    def priorities(self, level: Level, ratings: Ratings) -> tuple[Floats, Floats]:
         gains, everyone = ratings.gains, np.arange(len(level))
-        merits = np.full(gains.shape, -1.0)
+        priorities = np.full(gains.shape, -1.0)
         as_leaf = self.losses(level.size, level.stats) + self.price
         self.greedy.last_depth = level.depth + _HORIZON
         for rank, columns in enumerate(np.argsort(-gains, axis=0, kind="stable")[: self.tries]):
@@ -54,8 +54,10 @@ class LookAhead(Thrifty):
                 break
             saving = as_leaf[nodes] - self._costs(level, ratings, nodes, columns[nodes])
             # Among equal savings, the larger gain wins.
-            merits[columns[nodes], nodes] = np.maximum(saving, 0) + 1e-6 * self.price / (1 + rank)
-        return merits, np.zeros(len(level))
+            priorities[columns[nodes], nodes] = np.maximum(saving, 0) + 1e-6 * self.price / (
+                1 + rank
+            )
+        return priorities, np.zeros(len(level))
 
     def _costs(self, level: Level, ratings: Ratings, nodes: Ints, columns: Ints) -> Floats:
         """The loss and the price of each node's best pruning, if it is split on this column."""

@@ -5,16 +5,16 @@ from msgspec.structs import replace
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Schema, Target
-from treeprune.growing.distilled.lookahead import LookAhead, Thrifty
+from treeprune.growing.distilled.lookahead import LookAhead, PricedSplitter
 from treeprune.growing.distilled.teacher import Lessons
 from treeprune.growing.engine import grow_trees
 from treeprune.growing.presorted import Presorted, Sample
-from treeprune.growing.splitter import Rules
+from treeprune.growing.splitter import Splitter
 from treeprune.support.arrays import Floats
 from treeprune.tree.history import Recipe
 from treeprune.tree.nodes import Nodes
 from treeprune.tree.routing import sums_by_node
-from treeprune.tree.subtrees import allot_leaves, along, breakpoints, weakest_links
+from treeprune.tree.subtrees import allot_leaves, breakpoints, path_sums, weakest_links
 
 # What multiplying the leaves by e must save: in errors per row, or as a share of the variance.
 _SIZE_PRICES = {
@@ -67,7 +67,7 @@ class Student:
 
     def grow(self, tries: int) -> Nodes:
         """A tree a little larger than it should be. A greedy one first finds what a leaf costs."""
-        nodes = self._grown(Thrifty(self.table, self.recipe, self.least_price * self.unit))
+        nodes = self._grown(PricedSplitter(self.table, self.recipe, self.least_price * self.unit))
         if tries < 2 or len(nodes) == 1:
             return nodes
         if most := self.recipe.max_leaves:
@@ -84,8 +84,10 @@ class Student:
             return nodes.collapse(allot_leaves(nodes, losses, most) == 1, "fit")
         strength = weakest_links(nodes, losses)
         steps = breakpoints(strength)
-        leaves = along(nodes, strength, np.ones(len(nodes)), steps)
-        best = np.argmin(along(nodes, strength, losses, steps) + self.size_price * np.log(leaves))
+        leaves = path_sums(nodes, strength, np.ones(len(nodes)), steps)
+        best = np.argmin(
+            path_sums(nodes, strength, losses, steps) + self.size_price * np.log(leaves)
+        )
         return nodes.collapse(strength <= steps[best], "fit")
 
     def _losses(self, nodes: Nodes) -> Floats:
@@ -97,9 +99,9 @@ class Student:
         count, total, squares = sums_by_node(nodes, values, powers).T
         return np.maximum(squares - total * (total / np.maximum(count, 1)), 0) / self.unit
 
-    def _grown(self, rules: Rules) -> Nodes:
-        nodes = next(grow_trees([Sample.of(self.table.data)], rules))
-        return nodes.but(column=np.append(self.columns, -1).astype(np.int32)[nodes.column])
+    def _grown(self, splitter: Splitter) -> Nodes:
+        nodes = next(grow_trees([Sample.of(self.table.data)], splitter))
+        return nodes.replace(column=np.append(self.columns, -1).astype(np.int32)[nodes.column])
 
 
 def _risks(probabilities: Floats, target: Target) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any
 
 from treeprune.render import captions
 from treeprune.render.edges import conditions, gap_note
-from treeprune.render.excerpt import Excerpt, fold, foremost
+from treeprune.render.excerpt import Excerpt, best_first, fold
 from treeprune.render.pictures.colours import RAMP, scheme_for, tint
 from treeprune.render.templating import fill
 from treeprune.support.arrays import Floats
@@ -27,7 +27,7 @@ def to_html(tree: Model, node: int | None = None, depth: int | None = None) -> s
 
 def held(whole: Excerpt, priority: Floats) -> Excerpt:
     """What a page has room for."""
-    return foremost(whole, priority, MOST_NODES)
+    return best_first(whole, priority, MOST_NODES)
 
 
 def cards(excerpt: Excerpt, beside: Excerpt | None = None) -> dict[str, list[Any]]:

@@ -7,7 +7,7 @@ import numpy as np
 from treeprune.render import captions
 from treeprune.render.excerpt import Excerpt, branch
 from treeprune.render.report import chart, html, pruned_branches
-from treeprune.render.report.save_command import Saver, saver
+from treeprune.render.report.save_command import SaveCommand, save_command
 from treeprune.render.templating import fill
 from treeprune.render.terminal import comparison, pruning
 from treeprune.settings.run import METHODS, Settings
@@ -19,7 +19,7 @@ from treeprune.workflows.prune import Pruned
 def report(result: Pruned | Comparison, settings: Settings) -> str:
     """That of a comparison shows the recommended tree."""
     run = result if isinstance(result, Pruned) else result.entries[result.recommended].product
-    path, how = curve(run), saver(run, settings.output)
+    path, how = curve(run), save_command(run, settings.output)
     grown = html.held(branch(run.original), path.strength)
     plot = chart.chart(path, run.tree.n_leaves)
     steps = run.tree.steps[len(run.original.steps) :]
@@ -78,7 +78,7 @@ def _measure(run: Run, path: Curve) -> str:
     return {"brier": "Brier loss", "log": "log loss"}.get(path.loss, errors)
 
 
-def _sizes(path: Curve, how: Saver) -> list[dict[str, Any]]:
+def _sizes(path: Curve, how: SaveCommand) -> list[dict[str, Any]]:
     return [
         {
             "leaves": leaves,

@@ -15,13 +15,13 @@ from treeprune.workflows.curve import Run
 def lost_branches(grown: Excerpt, pruned: Excerpt) -> dict[int, list[int]]:
     """For places in the pruned tree, the places in the grown one of the branches lost there."""
     nodes = grown.tree.nodes
-    heirs = _heirs(grown.tree, pruned.tree)
+    replacements = _replacements(grown.tree, pruned.tree)
     places = {node: at for at, node in enumerate(pruned.tree.nodes.ids[pruned.indices].tolist())}
-    own, parents = heirs[grown.indices], heirs[nodes.parent[grown.indices]]
+    own, parents = replacements[grown.indices], replacements[nodes.parent[grown.indices]]
     lost = defaultdict(list)
     for at in np.flatnonzero((own < 0) & (parents >= 0)).tolist():
-        if (heir := int(parents[at])) in places:
-            lost[places[heir]].append(at)
+        if (replacement := int(parents[at])) in places:
+            lost[places[replacement]].append(at)
     return dict(lost)
 
 
@@ -32,16 +32,16 @@ def reasons(run: Run, shown: Ints) -> dict[int, list[str]]:
     for step, verdict in zip(steps, run.verdicts, strict=True):
         nodes = verdict.judged.nodes
         if (raised := verdict.actions.get("raise")) is not None and verdict.result is not None:
-            heirs = _heirs(verdict.judged, verdict.result)
-            for at in _among(raised, heirs, shown):
+            replacements = _replacements(verdict.judged, verdict.result)
+            for at in _among(raised, replacements, shown):
                 action = f"Raised by {step.method} in place of #{nodes.ids[at]}"
-                found[int(heirs[at])].append(f"{action}: {_figures(verdict, at)}")
+                found[int(replacements[at])].append(f"{action}: {_figures(verdict, at)}")
         for at in _among(verdict.cut & verdict.considered, nodes.ids, shown):
             found[int(nodes.ids[at])].append(f"Cut by {step.method}: {_figures(verdict, at)}")
     return dict(found)
 
 
-def _heirs(before: Model, after: Model) -> Ints:
+def _replacements(before: Model, after: Model) -> Ints:
     """For each node, the id that holds its place: its own, a raised descendant's, or else -1."""
     ids = before.nodes.ids
     kept = np.isin(ids, after.nodes.ids)

@@ -19,7 +19,7 @@ _GROWTH = [*names_in("Columns", "Growth", "Hold-outs", "Splitting", "Reading"), 
 
 
 @dataclass(frozen=True)
-class Saver:
+class SaveCommand:
     """How to come by the grown tree again and prune it. With no words, that cannot be done."""
 
     words: list[str]
@@ -31,15 +31,19 @@ class Saver:
         return shlex.join([*self.words, "--alpha", repr(alpha), "-o", f"pruned-{leaves}.json"])
 
 
-def saver(run: Run, output: Path | None) -> Saver:
+def save_command(run: Run, output: Path | None) -> SaveCommand:
     """`output` is where the run saved its own tree."""
     settings, was_loaded = run.parts.settings, run.original.memory is None
     pruning = ["ccp", *_flags(settings, ["loss"])]
     source = settings.tree if was_loaded else settings.data
     if not isinstance(source, Path):
-        return Saver([], "This tree came from Python. Prune it there, by ccp with this alpha.")
+        return SaveCommand(
+            [], "This tree came from Python. Prune it there, by ccp with this alpha."
+        )
     if was_loaded and _is_file(source) and _is_file(output) and source.samefile(str(output)):
-        return Saver([], f"This run replaced {source}, so the other sizes must be grown again.")
+        return SaveCommand(
+            [], f"This run replaced {source}, so the other sizes must be grown again."
+        )
     if not was_loaded and not run.verdicts and _is_file(output):
         source, was_loaded = Path(str(output)), True
     if was_loaded:
@@ -47,7 +51,9 @@ def saver(run: Run, output: Path | None) -> Saver:
     else:
         words = ["grow", _argument(source), *_growth_flags(run), "--prune", *pruning]
     piped = "" if _is_file(source) else " Give it the same input."
-    return Saver(["treeprune", *words], f"Run it in the folder where this report was made.{piped}")
+    return SaveCommand(
+        ["treeprune", *words], f"Run it in the folder where this report was made.{piped}"
+    )
 
 
 def _growth_flags(run: Run) -> list[str]:

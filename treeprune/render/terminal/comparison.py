@@ -24,9 +24,9 @@ def comparison_rows(comparison: Comparison) -> tuple[list[str], list[list[str]]]
     entries = comparison.entries
     several = len({entry.algorithm for entry in entries if entry.method != "fit"}) > 1
     test = entries[0].summary.scores.get("test")
-    merit = "accuracy" if comparison.task == "classification" else "R²"
+    headline = "accuracy" if comparison.task == "classification" else "R²"
     extra = ["cost"] if test and test.cost is not None else ["sse"]
-    header = ["", "method", "depth", "leaves", "train", f"test {merit}"]
+    header = ["", "method", "depth", "leaves", "train", f"test {headline}"]
     header += [*(name.replace("sse", "SSE") for name in extra), "time"]
     rows = []
     for at, entry in enumerate(entries):
@@ -39,8 +39,8 @@ def comparison_rows(comparison: Comparison) -> tuple[list[str], list[list[str]]]
             f"{entry.algorithm} {entry.method}" if several else method_title(entry),
             number(summary.depth),
             number(summary.leaves),
-            share(summary.scores["train"].merit, places=3),
-            share(test.merit if test else None, places=3) + spread,
+            share(summary.scores["train"].headline, places=3),
+            share(test.headline if test else None, places=3) + spread,
             *(_brief(getattr(test, name, None)) for name in extra),
             f"{seconds:.2f}s" if seconds < 9.99 else f"{seconds:.0f}s",
         ])  # fmt: skip

@@ -54,9 +54,14 @@ def summary_rows(result: Pruned) -> tuple[list[str], list[list[str]]]:
 
 
 def headline_figures(score: Score) -> dict[str, str]:
-    merit = share(score.merit) + (f" ± {score.spread:.3f}" if score.spread is not None else "")
+    headline = share(score.headline) + (
+        f" ± {score.spread:.3f}" if score.spread is not None else ""
+    )
     cost = {} if score.cost is None else {"cost": number(score.cost)}
-    return {"R²" if score.accuracy is None else "accuracy": merit, "SSE": number(score.sse)} | cost
+    return {
+        "R²" if score.accuracy is None else "accuracy": headline,
+        "SSE": number(score.sse),
+    } | cost
 
 
 def _estimate_note(summary: Summary) -> str:
