@@ -11,7 +11,7 @@ RELEASE_PYTHONS ?= python3.11 python3.12 python3.13
 BENCH := .venv-bench
 BENCH_PYTHON ?= $(shell python3.12 -c '' 2>/dev/null && echo python3.12 || echo $(PYTHON))
 
-.PHONY: demo install test lint schema reference check-release bench bench-fit clean
+.PHONY: demo install test lint schema reference bundle check-release bench bench-fit clean
 .PHONY: experiments $(EXPERIMENTS)
 
 demo: $(INSTALLED)
@@ -36,6 +36,9 @@ schema: $(INSTALLED)
 
 reference: $(INSTALLED)
 	$(BIN)/python scripts/reference.py
+
+bundle: $(INSTALLED)
+	$(BIN)/python -X utf8 -c "from treeprune.export.python.bundle import bundled; print(*sum(bundled(['number', 'date', 'category', 'table']), []), sep='\n')" > tests/export/bundled.txt
 
 check-release:
 	$(PYTHON) scripts/check_release.py $(RELEASE_PYTHONS)

@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from textwrap import fill
-from typing import Any
+from typing import Any, Literal, get_origin
 
 import typer
-from msgspec import inspect as types
 
 from treeprune.cli import app, session
 from treeprune.cli.help import sections
 from treeprune.settings.commands import COMMANDS, settings_of
-from treeprune.settings.conversion import _description
-from treeprune.settings.run import annotations
+from treeprune.settings.conversion import described
+from treeprune.settings.run import DEFINITIONS, Definition
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
 
@@ -177,20 +176,11 @@ def commands() -> Iterator[str]:
         yield options(rows)
 
 
-def accepted(kind: types.Type) -> str:
-    """In the words with which a wrong value is refused."""
-    match kind:
-        case types.Metadata():
-            return accepted(kind.type)
-        case types.UnionType():
-            return ", or ".join(
-                accepted(t) for t in kind.types if not isinstance(t, types.NoneType)
-            )
-        case types.AnyType():  # only Python can give a frame
-            return "a path"
-        case types.IntType() if (kind.le or 0) >= 10**9:  # too high to be worth stating
-            return _description(types.IntType(ge=kind.ge))
-    return _description(kind)
+def accepted(definition: Definition) -> str:
+    """Say what a key takes, in the words with which a wrong value is refused."""
+    if definition.among and get_origin(definition.hint) is not tuple:
+        return described(Literal[tuple(definition.among)])
+    return described(definition.hint).replace(" or a data frame", "")  # only Python has frames
 
 
 def config_keys() -> str:
@@ -199,10 +189,10 @@ def config_keys() -> str:
     rows = (
         (
             f"`{key}`",
-            accepted(types.type_info(hint)),
+            accepted(definition),
             ", ".join(name for name in takes if key in takes[name]),
         )
-        for key, hint in annotations().items()
+        for key, definition in DEFINITIONS.items()
     )
     return table(["Key", "Value", "Commands"], rows)
 

@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
+from msgspec import structs
 
+from treeprune import api
 from treeprune.settings.config import make_settings
 from treeprune.tree.routing import predict
-from treeprune.workflows.grow import grow
 from treeprune.workflows.parts import read_for
 from treeprune.workflows.prune import prune
 
@@ -70,13 +71,18 @@ def random_table(seed, rows=40, classes=2, gaps=0.0, weights=False, levels=4):
     return frame.assign(w=rng.integers(1, 4, rows)) if weights else frame
 
 
+def configured(**values):
+    """Settings as a config gives them, which may be for methods that do not run."""
+    return structs.replace(make_settings(**values), explicit=frozenset())
+
+
 def grown(frame, **settings):
     weight = "w" if "w" in frame else None
-    return grow(make_settings(data=frame, target="y", weight=weight, **settings)).tree
+    return api.grown(configured(data=frame, target="y", weight=weight, **settings))
 
 
 def pruning(tree, method, **settings):
-    return prune(tree, make_settings(method=method, **settings))
+    return prune(tree, configured(method=method, **settings), getattr(tree, "_rows", None))
 
 
 def pruned(tree, method, **settings):
@@ -84,14 +90,14 @@ def pruned(tree, method, **settings):
 
 
 def predictions(tree, frame):
-    return predict(tree, read_for(tree, frame, make_settings()).values)
+    return predict(tree, read_for(tree, frame, make_settings().reading).values)
 
 
 def predicted(tree, frame):
     """Each row's class, or value."""
     made = predictions(tree, frame)
-    if tree.classifies:
-        return [tree.schema.target.classes[label] for label in made.labels]
+    if tree.schema.n_classes:
+        return [tree.schema.target.classes[label] for label in made.values]
     return made.values.tolist()
 
 
@@ -109,7 +115,10 @@ def outline(tree):
         (
             node.split and (node.split.column.name, node.split.threshold, node.split.categories),
             node.split and node.split.gap_branch,
-            [_rounded(figure) for figure in (node.weight, *tree.outputs[node.index].tolist())],
+            [
+                _rounded(figure)
+                for figure in (node.weight, *tree.outcome.outputs[node.index].tolist())
+            ],
         )
         for node in tree.walk()
     ]

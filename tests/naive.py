@@ -9,6 +9,8 @@ from itertools import combinations, pairwise, product
 from math import log2, sqrt
 from statistics import NormalDist
 
+from treeprune.tree.nodes import SHARED
+
 
 def rows_of(frame):
     records = frame.astype(object).where(frame.notna(), None).to_dict("records")
@@ -103,11 +105,11 @@ def branch_of(split, record):
     """None if the row is shared among all the branches."""
     value = record[split.column.name]
     if value is None:
-        return split.gap_branch
+        return _whole(split.gap_branch)
     if split.threshold is not None:
         return int(value > split.threshold)
     listed = (at for at, names in enumerate(split.categories) if value in names)
-    return next(listed, split.unseen_branch)
+    return next(listed, _whole(split.unseen_branch))
 
 
 def divide(split, n_branches, rows, sizes=None):
@@ -138,7 +140,7 @@ def losses(tree, frame):
     """The errors, or SSE, of each node as a leaf on the rows that reach it."""
 
     def loss(actual, guess):
-        return actual != guess if tree.classifies else (actual - guess) ** 2
+        return actual != guess if tree.schema.n_classes else (actual - guess) ** 2
 
     return {
         node: sum(share * loss(record["y"], node.prediction) for record, share in rows)
@@ -240,3 +242,7 @@ class Bough:
 
 def midpoints(rows, column):
     return [(low + high) / 2 for low, high in pairwise(sorted(tally(known(rows, column), column)))]
+
+
+def _whole(branch):
+    return None if branch == SHARED else branch

@@ -1,4 +1,5 @@
 import pickle
+import pickletools
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ from builders import TITANIC, outline, random_table, table, toy, written
 
 import treeprune
 from treeprune import InputError, Tree
-from treeprune.tree.scores import Scorer
+from treeprune.outcomes.classes import Classes
 
 
 def test_importing_loads_no_numerical_library():
@@ -167,7 +168,7 @@ def test_a_method_takes_its_own_settings(settings):
 
 
 def test_grow_and_prune_score_nothing(monkeypatch):
-    monkeypatch.delattr(Scorer, "score")
+    monkeypatch.setattr(Classes, "score", None)
     tree = treeprune.grow(random_table(0), "y", algorithm="c45", test_fraction=0.25)
     assert treeprune.prune(tree, "pep").steps[0].method == "pep"
 
@@ -188,3 +189,17 @@ def test_compare_gives_a_row_and_a_tree_for_each_method():
     assert result.method.tolist() == ["none", "pep", "ccp"]
     assert result.leaves.tolist() == [tree.n_leaves for tree in result.tree]
     assert len(result[result.recommended]) == 1
+
+
+def test_advice_is_spelled_as_it_would_be_typed(cli):
+    written(toy())
+    with pytest.raises(InputError, match="budget needs max_leaves="):
+        treeprune.grow("data.csv", "y", prune="budget")
+    assert "budget needs --max-leaves" in cli.refusal("grow data.csv -t y --prune budget")
+
+
+def test_a_pickle_is_the_tree_file_and_one_name(tmp_path):
+    tree = treeprune.grow(toy(), "y")
+    tree.save(tmp_path / "tree.json")
+    texts = [text for _, text, _ in pickletools.genops(pickle.dumps(tree)) if isinstance(text, str)]
+    assert texts == ["treeprune.api", "_unpickled", (tmp_path / "tree.json").read_text()]

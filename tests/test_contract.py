@@ -2,7 +2,6 @@
 
 from copy import deepcopy
 from functools import cache
-from typing import get_args
 
 import numpy as np
 import pytest
@@ -10,13 +9,12 @@ from builders import grown, outline, predictions, pruned, pruning, random_table,
 from msgspec.structs import asdict
 from pytest import approx
 
-from treeprune.pruning.methods import methods_for
+from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.settings.config import make_settings
-from treeprune.settings.run import Algorithm
+from treeprune.settings.methods import methods_for
 from treeprune.tree import file
 from treeprune.workflows.evaluate import evaluate
 
-ALGORITHMS = get_args(Algorithm)
 CASES = [
     *(
         (algorithm, 3, method)

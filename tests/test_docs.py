@@ -10,7 +10,7 @@ from builders import ROOT, SAMPLES, toy, written
 
 import treeprune
 from treeprune.settings.commands import COMMANDS
-from treeprune.settings.run import METHODS
+from treeprune.settings.methods import METHODS
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

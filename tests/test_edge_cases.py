@@ -1,7 +1,6 @@
 """Small inputs that break other tree learners, in growth, pruning and scoring."""
 
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 import pytest
@@ -23,8 +22,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from treeprune.errors import InputError
-from treeprune.pruning.methods import methods_for
-from treeprune.settings.run import Algorithm
+from treeprune.settings.algorithms import ALGORITHMS
+from treeprune.settings.methods import methods_for
 from treeprune.tree import file
 
 GREEDY = ["cart", "id3", "c45", "oblivious"]
@@ -140,7 +139,7 @@ def test_impossible_weights_are_refused(weights):
         grown(table(x=[1, 2, 9], y="abb", w=weights))
 
 
-@pytest.mark.parametrize("algorithm", get_args(Algorithm))
+@pytest.mark.parametrize("algorithm", tuple(ALGORITHMS))
 def test_growth_ends_on_contradictory_rows_and_never_splits_a_constant(algorithm):
     tree = grown(
         table(k="uuuuu", p=[0, 0, 1, 1, 1], q=[0, 1, 0, 1, 1], y="abbab"), algorithm=algorithm
@@ -158,7 +157,8 @@ def test_a_tree_1499_deep_is_saved_scored_and_pruned_by_every_method(cli):
     written(table(x=range(300), y="ab" * 150), "other.csv")
     assert cli.json("grow data.csv -t y -o tree.json")["after"]["depth"] == 1499
     cli("evaluate tree.json --data data.csv --min-accuracy 1")
-    options = "--validation other.csv --alpha 0.0001 --shrinkage 1 --max-leaves 1000 --nodes 2000"
+    Path("shared.yaml").write_text("{alpha: 0.0001, shrinkage: 1, nodes: 2000}")
+    options = "--validation other.csv --max-leaves 1000 -c shared.yaml"
     for method in methods_for("classification"):
         assert cli.json(f"prune tree.json -m {method}", options)["after"]["leaves"] <= 1000
 

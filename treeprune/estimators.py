@@ -10,12 +10,13 @@ from msgspec import structs
 from numpy.typing import ArrayLike, NDArray
 
 from treeprune.api import Tree, grown
-from treeprune.errors import InputError, listing, quiet
+from treeprune.errors import InputError, quiet
+from treeprune.outcomes.base import Predictions
 from treeprune.reading.cells import cell_text
 from treeprune.reading.names import folded
 from treeprune.settings.config import make_settings
 from treeprune.support.arrays import Floats, Ints
-from treeprune.tree.routing import Predictions
+from treeprune.support.text import listing
 from treeprune.workflows.predict import predict
 
 try:
@@ -75,7 +76,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def apply(self, X: Any) -> Ints:
-        """The id of each row's leaf."""
+        """Find the id of each row's leaf."""
         reached = self._predictions(X).reached
         return self.tree_.nodes.ids[reached]
 
@@ -114,7 +115,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         class_weights: Floats | float = 1.0,
         **decided: object,
     ) -> Tree:
-        """`class_weights` are by row. `name` is that of y, if it has one."""
+        """Grow the tree. `class_weights` are by row, and `name` is that of y, if it has one."""
         target = _unused_name(name if isinstance(name, str) and name.strip() else "y", frame)
         added, weight = {target: targets}, None
         weights = np.ones(len(frame))
@@ -127,7 +128,9 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         data = pd.concat([frame, pd.DataFrame(added, index=frame.index)], axis=1)
         settings = self._settings(total_weight=float(np.sum(weights * class_weights))) | decided
         with quiet():  # a search would repeat every notice for every fold
-            return grown(make_settings(**settings, data=data, target=target, weight=weight))
+            checked = make_settings(**settings, data=data, target=target, weight=weight)
+            # A grid may mix methods, so the settings of those that do not run are no mistake.
+            return grown(structs.replace(checked, explicit=frozenset()))
 
     def _settings(self, total_weight: float) -> dict[str, object]:
         values = self.get_params()
@@ -167,8 +170,8 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The likeliest class or, given `costs`, the cheapest."""
-        labels = self._predictions(X).labels
+        """Predict the likeliest class or, given `costs`, the cheapest."""
+        labels = self._predictions(X).values
         return self.classes_[labels]
 
     def predict_proba(self, X: Any) -> Floats:

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 import pytest
-from builders import SAMPLES, random_table, table, toy, written
+from builders import SAMPLES, TITANIC, random_table, table, toy, written
 from rich.cells import cell_len
 
-from treeprune.pruning.methods import methods_for
-from treeprune.settings.run import METHODS
+from treeprune.settings.methods import METHODS, methods_for
 from treeprune.tree import file
 
 
@@ -94,7 +93,7 @@ REFUSALS = {
     "grow data.csv -t y -o data.csv": "input file",
     "grow data.csv -t y --test new.csv -o new.csv": "input file",
     "grow data.csv -t y -o - --json": "another output",
-    "grow numbers.csv -t y --task regression --algorithm id3": "use cart",
+    "grow numbers.csv -t y --task regression --algorithm id3": "use --algorithm cart",
     "grow numbers.csv -t y --prune ebp": "pre, rep, ccp",
     "prune": "No tree",
     "prune absent.json": "absent.json",
@@ -174,11 +173,11 @@ def test_a_limit_on_leaves_holds_whatever_the_method(cli):
 
 @pytest.mark.parametrize("method", methods_for("classification"))
 def test_every_method_explains_itself_within_80_columns(cli, method):
-    grow = "-t 好瓜 --algorithm id3 --validation-fraction 0.3 --explain --nodes 0 --prune"
-    size = "--max-leaves 2" * (method == "budget")
+    grow = "-t 好瓜 --algorithm id3 --validation-fraction 0.3 --explain --prune"
+    size = {"budget": "--max-leaves 2", "manual": "--nodes 0"}.get(method, "")
     text = cli("grow", SAMPLES / "watermelon_2_missing.csv", grow, method, size).stdout
     assert f"{method}: " in text
-    assert METHODS[method] in text
+    assert METHODS[method].title in text
     assert max(map(cell_len, text.splitlines())) <= 80
 
 
@@ -192,3 +191,14 @@ def test_splits_rates_the_rows_of_the_node_asked_for(cli):
     [candidate] = result["candidates"]
     assert (result["weight"], candidate["threshold"]) == (3, 5.5)
     assert [candidate["gain"], result["impurity"]] == pytest.approx([4 / 9, 4 / 9])
+
+
+def test_a_flag_that_no_method_reads_is_refused_but_a_config_may_hold_it(cli):
+    cli("grow", TITANIC, "-t Survived -o full.json")
+    assert "--alpha applies only when pruning by ccp" in cli.refusal(
+        "prune full.json -m pep --alpha 0.5"
+    )
+    assert "--algorithm distilled" in cli.refusal("grow", TITANIC, "-t Survived --favor accuracy")
+    assert "by ebp" in cli.refusal("compare", TITANIC, "-t Survived --methods pep --no-raising")
+    Path("shared.yaml").write_text("alpha: 0.5")
+    cli("prune full.json -m pep -c shared.yaml")

@@ -9,7 +9,7 @@ from builders import grown, outline, random_table, seeds, table, written
 from hypothesis import given
 from hypothesis import strategies as st
 
-from treeprune.data.resampling import Holdout, folds, random_keys
+from treeprune.data.resampling import Holdout, Resampler, random_keys
 from treeprune.settings.config import make_settings
 from treeprune.workflows.training import read_training
 
@@ -31,7 +31,7 @@ def evaluated(cli, name):
 @given(seeds, st.integers(0, 40), st.integers(0, 40))
 def test_parts_are_disjoint_complete_and_stratified(seed, validation, test):
     data = dataset(FRAME)
-    parts = Holdout(validation, test, seed).parts(data)
+    parts = Resampler(data).parts(Holdout(validation, test, seed))
     assert sorted(np.concatenate(list(parts.values()))) == list(range(100))
     assert (len(parts.get("validation", ())), len(parts.get("test", ()))) == (validation, test)
     for rows in parts.values():
@@ -41,7 +41,7 @@ def test_parts_are_disjoint_complete_and_stratified(seed, validation, test):
 @given(seeds, st.integers(2, 150))
 def test_folds_hold_out_every_row_once_and_are_stratified(seed, count):
     data = dataset(FRAME)
-    splits = folds(data, count, seed)
+    splits = Resampler(data).folds(count, seed)
     assert len(splits) == min(count, 100)
     assert sorted(np.concatenate([held for _, held in splits])) == list(range(100))
     assert all(sorted([*train, *held]) == list(range(100)) for train, held in splits)
@@ -51,7 +51,7 @@ def test_folds_hold_out_every_row_once_and_are_stratified(seed, count):
 
 def test_the_seed_settles_the_test_rows_whatever_the_validation_rows():
     def test_rows(validation, seed):
-        return Holdout(validation, 20, seed).parts(dataset(FRAME))["test"].tolist()
+        return Resampler(dataset(FRAME)).parts(Holdout(validation, 20, seed))["test"].tolist()
 
     assert test_rows(0, seed=1) == test_rows(30, seed=1) != test_rows(0, seed=2)
 
@@ -65,7 +65,9 @@ def test_nothing_is_learned_from_held_out_rows():
     settings = {"missing": "impute", "class_weight": "balanced", "two_valued": "a=best,b=half-max"}
     frame = random_table(5, 300, gaps=0.1, levels=40)
     tree = grown(frame, test_fraction=0.3, validation_fraction=0.2, **settings)
-    alone = grown(frame.iloc[tree.training.holdout.parts(dataset(frame))["train"]], **settings)
+    alone = grown(
+        frame.iloc[Resampler(dataset(frame)).parts(tree.training.holdout)["train"]], **settings
+    )
     assert tree.schema == alone.schema
     assert outline(tree) == outline(alone)
 

@@ -11,18 +11,24 @@ from treeprune.data.inference import infer_dataset
 from treeprune.data.new_tables import encode, encode_features
 from treeprune.errors import InputError
 from treeprune.reading.table import read_table
+from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.settings.config import make_settings
 
 
 def learn(source, target="y", **options):
     settings = make_settings(target=target, **options)
     source = pd.DataFrame(source) if isinstance(source, dict) else source
-    return infer_dataset(read_table(source, settings), settings)
+    return infer_dataset(
+        read_table(source, settings.reading),
+        settings.column_options,
+        settings.reading,
+        ALGORITHMS[settings.growth.algorithm],
+    )
 
 
 def later(trained, columns, needed=()):
-    table = read_table(pd.DataFrame(columns), make_settings(), trained.schema)
-    return encode(table, trained.schema, make_settings(), needed)
+    table = read_table(pd.DataFrame(columns), make_settings().reading, trained.schema.expected())
+    return encode(table, trained.schema, make_settings().reading, needed)
 
 
 def names(dataset):
@@ -71,7 +77,6 @@ def test_task_and_classes(targets, options, classes):
     ("columns", "options", "message"),
     [
         ({"y": [0.5, 1.5]}, {"algorithm": "id3"}, "id3 only classifies"),
-        ({"y": [0, 1]}, {"algorithm": "c45", "task": "regression"}, "c45 only classifies"),
         ({"y": ["1", "b"]}, {"task": "regression"}, "row 2: 'b' in column 'y' is not a number"),
         ({"y": [0.5, 1e151]}, {}, "row 2: the target 'y' is beyond"),
         ({"y": [None, None]}, {}, "No row"),
@@ -84,11 +89,11 @@ def test_task_and_classes(targets, options, classes):
         ({"y": [0, 1], "w": [1, -1]}, {"weight": "w"}, "row 2: the weight in column 'w' is -1"),
         ({"y": [0, 1], "w": [1, None]}, {"weight": "w"}, "is missing"),
         ({"y": [0, 1], "w": [1, 1e40]}, {"weight": "w", "class_weight": {"1": 1e40}}, "to 1e"),
-        ({"y": [0, 1]}, {"costs": {"0": {"1": 1e60}}}, "--costs must be"),
+        ({"y": [0, 1]}, {"costs": {"0": {"1": 1e60}}}, "costs= must be"),
         ({"y": [0, 1], "w": [0, 0]}, {"weight": "w"}, "every weight"),
         ({"y": [0, 1], "age": [0, 0]}, {"drop": "agee"}, "Did you mean 'age'"),
         ({"y": [0, 1]}, {"features": "y"}, "is the target"),
-        ({"y": [0, 1]}, {"target": None}, "--target"),
+        ({"y": [0, 1]}, {"target": None}, "target="),
     ],
 )
 def test_refusals(columns, options, message):
@@ -171,9 +176,9 @@ def test_only_needed_columns_must_be_there(caplog):
 
 def test_one_column_does_not_stand_in_for_its_namesake():
     schema = learn({"X": [1], "x": [2], "y": ["a"]}).schema
-    table = read_table(pd.DataFrame({"x": [3]}), make_settings())
+    table = read_table(pd.DataFrame({"x": [3]}), make_settings().reading)
     with pytest.raises(InputError, match="no column 'X'"):
-        encode_features(table, schema, make_settings(), [0])
+        encode_features(table, schema, make_settings().reading, [0])
 
 
 def test_later_classes(caplog):

@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from builders import TITANIC, random_table, seeds, table, written
+from builders import ROOT, TITANIC, random_table, seeds, table, written
 from engines import in_duckdb, in_python, in_sqlite, read_frame
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import treeprune
 from treeprune import InputError
+from treeprune.export.python.bundle import bundled
 from treeprune.export.sql.literals import number_literal
 
 ALGORITHMS = ["cart", "c45", "id3", "oblivious", "distilled"]
@@ -49,10 +50,10 @@ def answers(tree, frame, path=None):
 
 
 def assert_all_give(expected, tree, frame, path=None):
-    if not tree.classifies and tree.recipe.missing == "fractional":
+    if not tree.schema.n_classes and tree.recipe.missing == "fractional":
         expected = pytest.approx(list(expected), rel=1e-12, abs=1e-12)
     else:
-        expected = [str(label) for label in expected] if tree.classifies else list(expected)
+        expected = [str(label) for label in expected] if tree.schema.n_classes else list(expected)
     for engine, found in answers(tree, frame, path).items():
         assert found == expected, engine
 
@@ -169,7 +170,7 @@ def test_a_blended_tie_goes_to_the_first_class(classes):
 
 def test_many_classes_are_blended():
     tree = treeprune.grow(random_table(0, 300, classes=25, gaps=0.1), "y", algorithm="c45")
-    assert "treeprune headline" in tree.export("sql")
+    assert "treeprune merit" in tree.export("sql")
     assert_match_predict(tree, random_table(1, 100, gaps=0.3, levels=6))
 
 
@@ -363,3 +364,9 @@ def test_python_needs_only_the_standard_library(tmp_path):
     script.write_text(f"{tree.export('python')}\nprint(ascii(predict({row!r})))", "utf-8")
     printed = subprocess.check_output([sys.executable, "-I", "-S", script], text=True)
     assert printed.strip() == ascii(tree.predict(pd.DataFrame([row]))[0])
+
+
+def test_what_a_python_export_carries_changes_only_on_purpose():
+    imports, definitions = bundled(["number", "date", "category", "table"])
+    carried = "\n".join([*imports, *definitions]) + "\n"
+    assert carried == (ROOT / "tests/export/bundled.txt").read_text("utf-8"), "make bundle"

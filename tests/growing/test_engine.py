@@ -7,7 +7,7 @@ from builders import grown, outline, random_table, seeds
 from hypothesis import given
 from hypothesis import strategies as st
 
-from treeprune.growing.algorithms import grow, grow_each, recipe_for
+from treeprune.growing.algorithms import grow, grow_subsets, recipe_for
 from treeprune.settings.config import make_settings
 from treeprune.workflows.training import read_training
 
@@ -69,7 +69,7 @@ def check_splits(tree, frame, stakes=None, columns_at=None):
 
 def check_statistics(node, rows):
     assert node.weight == pytest.approx(naive.weight(rows))
-    if node.tree.classifies:
+    if node.tree.schema.n_classes:
         assert {name: n for name, n in node.counts.items() if n} == pytest.approx(naive.tally(rows))
     else:
         expected = naive.mean(rows), naive.impurity(rows, "sse")
@@ -154,9 +154,9 @@ def test_trees_grown_side_by_side_equal_those_grown_alone(algorithm, frame, miss
         data=frame, target="y", weight=weight, algorithm=algorithm, missing=missing
     )
     data = read_training(settings)
-    recipe = recipe_for(settings, data.schema)
+    recipe = recipe_for(settings.growth, data.schema.task)
     subsets = [np.flatnonzero(np.arange(60) % 3 != fold) for fold in range(3)]
-    for rows, tree in zip(subsets, grow_each(data, recipe, subsets), strict=True):
+    for rows, tree in zip(subsets, grow_subsets(data, recipe, subsets), strict=True):
         assert outline(tree) == outline(grow(data.take(rows), recipe))
 
 

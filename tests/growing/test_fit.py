@@ -34,10 +34,17 @@ def test_raw_titanic_gives_a_small_tree_and_an_honest_estimate(cli):
     assert 0.80 <= estimate["accuracy"] < after["scores"]["train"]["accuracy"]
 
 
-def test_the_estimate_does_not_flatter_a_tree_of_noise(cli):
-    noise(0, 400, "classes").to_csv("noise.csv", index=False)
-    scores = cli.json("fit noise.csv --target y --favor accuracy")["after"]["scores"]
-    assert scores["test"]["accuracy"] < 0.56
+def test_the_estimate_does_not_flatter_a_tree_that_has_fitted_noise(cli):
+    def rows(seed, count):
+        frame = noise(seed, count, "numbers")
+        signal = frame[list("abcdef")].sum(axis=1)
+        return frame.assign(y=np.where(signal + 2 * frame.y > 0, "yes", "no"))
+
+    rows(0, 300).to_csv("noisy.csv", index=False)
+    scores = cli.json("fit noisy.csv -t y --favor accuracy -o tree.json")["after"]["scores"]
+    truth = treeprune.load("tree.json").score(rows(1, 5000))
+    assert scores["train"]["accuracy"] > truth + 0.1
+    assert scores["test"]["accuracy"] == pytest.approx(truth, abs=0.06)
 
 
 @pytest.mark.parametrize("task", ["classes", "numbers"])

@@ -76,5 +76,5 @@ def test_rounding_never_tells_a_filled_gap_from_the_value_that_it_equals(values)
 def test_folds_choose_the_same_tree_however_they_are_grown(middling, monkeypatch):
     frame = random_table(0, rows=400, gaps=0.1)
     together = outline(grown(frame, prune="ccp"))
-    monkeypatch.setattr("treeprune.growing.algorithms._MIDDLING", middling)
+    monkeypatch.setattr("treeprune.growing.greedy._MIDDLING", middling)
     assert outline(grown(frame, prune="ccp", jobs=3)) == together

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
-from treeprune.data.resampling import folds
+from treeprune.data.resampling import Resampler
 from treeprune.settings.config import make_settings
 from treeprune.workflows.training import read_training
 
@@ -116,7 +116,7 @@ def test_ebp(raising, case, confidence):
     rows = naive.rows_of(case.train)
     expected = naive.Bough.of(case.tree.root).pruned(rows, confidence, raising).walk()
     found = list(pruned(case.tree, "ebp", confidence=confidence, raising=raising).walk())
-    assert [node.split for node in found] == [bough.split for bough in expected]
+    assert [question(node.split) for node in found] == [question(bough.split) for bough in expected]
     for node, bough in zip(found, expected, strict=True):
         counts = naive.tally(bough.rows)
         assert node.counts == pytest.approx({name: counts[name] for name in node.counts})
@@ -151,7 +151,9 @@ def test_ccp_cross_validates_as_growing_and_pruning_each_fold_would(classes):
     path = result.verdicts[0].path
     probes = [*np.sqrt(path.strengths[:-1] * path.strengths[1:]).tolist(), 1e9]
     row_losses = [[] for _ in probes]
-    for train, held_out in folds(read_training(make_settings(data=frame, target="y")), 3, seed=0):
+    for train, held_out in Resampler(read_training(make_settings(data=frame, target="y"))).folds(
+        3, seed=0
+    ):
         fold_tree = grown(frame.iloc[train], max_depth=4)
         for alpha, found in zip(probes, row_losses, strict=True):
             cut = pruned(fold_tree, "ccp", alpha=alpha)
@@ -180,3 +182,8 @@ def test_small_equals_the_early_stop(case, least):
     if case.tree.recipe.algorithm != "c45":  # its last step judges whole subtrees
         stopped = grown(case.train, algorithm=case.tree.recipe.algorithm, min_split=least)
         assert outline(pruned(case.tree, "small", min_rows=least)) == outline(stopped)
+
+
+def question(split):
+    """A split, wherever in the tree it stands."""
+    return split and split._replace(children=len(split.children))

@@ -11,7 +11,7 @@ from treeprune.workflows.splits import splits
 
 
 def candidate(frame, column, **settings):
-    found = splits(grown(frame, **settings), make_settings()).candidates
+    found = splits(grown(frame, **settings), make_settings(train=frame), {}).candidates
     return next(each for each in found if each.column == column)
 
 

@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 import pytest
-from builders import outline, seeds, written
+from builders import configured, outline, seeds, written
 from hypothesis import given
 from pytest import approx
 
-from treeprune.pruning.methods import methods_for
 from treeprune.settings.config import make_settings
+from treeprune.settings.methods import methods_for
 from treeprune.tree import file
 from treeprune.workflows.compare import compare
 from treeprune.workflows.evaluate import evaluate
@@ -85,14 +85,14 @@ def test_from_a_file_to_its_scores(task, seed):
     settings = messy_settings(random, task, frame)
     with TemporaryDirectory() as folder:
         data, saved = written(frame, f"{folder}/data.csv"), Path(folder) / "tree.json"
-        result = grow(make_settings(data=data, validation_fraction=0.25, **settings))
+        result = grow(configured(data=data, validation_fraction=0.25, **settings))
         file.save(result.tree, saved)
         for method in random.sample(methods_for(task), 3):
             tree = file.load(saved)
             assert outline(tree) == outline(result.tree)
             own = {"budget": {"max_leaves": 3}, "manual": {"nodes": [tree.nodes.ids.max().item()]}}
             choices = {"method": method, "loss": settings["loss"], "folds": 3}
-            result = prune(tree, make_settings(**choices, **own.get(method, {})))
+            result = prune(tree, configured(**choices, **own.get(method, {})))
             file.save(result.tree, saved)
             assert result.after.leaves <= tree.n_leaves
 
@@ -111,7 +111,7 @@ def test_compare_scores_every_method_on_the_same_rows(task, seed):
     frame = messy_table(random, task)
     methods = random.sample(sorted(set(methods_for(task)) - {"budget", "manual"}), 2)
     settings = messy_settings(random, task, frame)
-    result = compare(make_settings(data=frame, methods=methods, **settings))
-    assert len({entry.summary.scores["test"].rows for entry in result.entries}) == 1
+    result = compare(configured(data=frame, methods=methods, **settings))
+    assert len({entry.run.after.held_out.rows for entry in result.entries}) == 1
     assert all(0 <= entry.p_value <= 1 for entry in result.entries)
     assert result.entries[result.recommended].like_best

@@ -23,7 +23,8 @@ from treeprune.data.inference import infer_dataset
 from treeprune.data.new_tables import encode_features
 from treeprune.errors import InputError
 from treeprune.reading import layout, table
-from treeprune.reading.table import read_chunks, read_table
+from treeprune.reading.table import Expected, read_chunks, read_table
+from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.settings.config import make_settings
 
 HEADER = "age,city,fare,sold\n"
@@ -56,14 +57,21 @@ def saved(tmp_path):
 
 def learn(source, target="sold", **options):
     settings = make_settings(target=target, **options)
-    return infer_dataset(read_table(source, settings), settings)
+    return infer_dataset(
+        read_table(source, settings.reading),
+        settings.column_options,
+        settings.reading,
+        ALGORITHMS[settings.growth.algorithm],
+    )
 
 
 def predicted_from(path, schema, **options):
     settings = make_settings(**options)
     needed = range(len(schema.columns))
-    chunks = read_chunks(path, settings, schema)
-    return np.hstack([encode_features(chunk, schema, settings, needed) for chunk in chunks])
+    chunks = read_chunks(path, settings.reading, schema.expected())
+    return np.hstack(
+        [encode_features(chunk, schema, make_settings().reading, needed) for chunk in chunks]
+    )
 
 
 def assert_clean(dataset):
@@ -178,7 +186,7 @@ def test_faults_are_named(saved, fault):
 
 
 def test_a_missing_header_is_noticed_though_the_target_is_found(saved):
-    with pytest.raises(InputError, match=r"line 1 looks like data.*--header-line 1"):
+    with pytest.raises(InputError, match=r"line 1 looks like data.*header_line=1"):
         learn(saved(BODY), "no")
     assert len(learn(saved(BODY), "no", header_line=1)) == 6
     assert len(learn(saved("0,1\n5,0\n6,1\n"), "1")) == 2
@@ -192,7 +200,7 @@ def test_a_missing_file_gets_a_suggestion(saved):
 def test_flags_settle_the_layout(saved):
     path = saved(("a b c d\n" + CLEAN.replace(",", "~")).encode("mac_roman"))
     assert_clean(learn(path, header_line=2, separator="~", encoding="mac_roman"))
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="encoding="):
         learn(path, encoding="utf-8")
 
 
@@ -234,7 +242,7 @@ def test_big5(saved):
 
 def test_one_accent_in_titanic(saved):
     text = (SAMPLES / "titanic.csv").read_text("utf-8").replace("Behr", "Muñoz")
-    names = read_table(saved(text.encode("cp1252")), make_settings()).frame["Name"]
+    names = read_table(saved(text.encode("cp1252")), make_settings().reading).frame["Name"]
     assert "Muñoz, Mr. Karl Howell" in set(names)
 
 
@@ -256,9 +264,9 @@ def test_a_block_never_ends_inside_a_character(monkeypatch, block):
 def test_standard_input(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(CLEAN.encode("cp1252"))))
     settings = make_settings(target="sold")
-    read = read_table(Path("-"), settings)
+    read = read_table(Path("-"), settings.reading)
     assert read.path is None
-    assert_clean(infer_dataset(read, settings))
+    assert_clean(infer_dataset(read, settings.column_options, settings.reading, ALGORITHMS["cart"]))
 
 
 def test_parquet(tmp_path, monkeypatch):
@@ -277,18 +285,18 @@ def test_workbook(tmp_path):
     book.save(path := tmp_path / "data.xlsx")
     assert_clean(learn(path))
     assert_clean(learn(path, sheet="sales"))
-    assert read_table(path, make_settings()).line(0) == 4
+    assert read_table(path, make_settings().reading).line(0) == 4
     with pytest.raises(InputError, match=r"no sheet 'Sale'. Did you mean 'Sales'"):
         learn(path, sheet="Sale")
 
 
 def test_lines_count_titles_empty_rows_and_breaks_in_cells(saved):
-    read = read_table(saved('Title\n\na,b\n"one\ntwo",1\n\nthree,2\n'), make_settings())
+    read = read_table(saved('Title\n\na,b\n"one\ntwo",1\n\nthree,2\n'), make_settings().reading)
     assert [read.line(0), read.line(1)] == [4, 7]
 
 
 def test_find_prefers_the_exact_name():
-    read = read_table(pd.DataFrame(columns=["x", "X", "Größe cm"]), make_settings())
+    read = read_table(pd.DataFrame(columns=["x", "X", "Größe cm"]), make_settings().reading)
     assert read.find("X") == "X"
     assert read.find("gro\u0308ße_CM") == "Größe cm"
     with pytest.raises(InputError, match="could mean x, X"):
@@ -299,11 +307,11 @@ def test_chunks_keep_text_and_report_one_total(saved, monkeypatch, caplog):
     schema = learn(saved(CLEAN)).schema
     monkeypatch.setattr(table, "_CHUNK_CELLS", 1)
     path = saved("age,city,fare\n" + "1,Oslo,1.50\n" * 250)
-    settings = make_settings(keep="FARE")
+    expected = Expected(["FARE"])
     sizes = []
-    for chunk in read_chunks(path, settings, schema):
+    for chunk in read_chunks(path, make_settings().reading, expected.joined(schema.expected())):
         assert set(chunk.frame["fare"]) == {"1.50"}
-        assert encode_features(chunk, schema, settings, [1, 2])[2, 0] == 1.5
+        assert encode_features(chunk, schema, make_settings().reading, [1, 2])[2, 0] == 1.5
         sizes.append(len(chunk))
     assert sizes == [100, 100, 50]
     assert caplog.messages == [f"{path}: unseen categories: 250 in city (Oslo)."]

@@ -13,10 +13,11 @@ from hypothesis import strategies as st
 
 from treeprune.data.inference import infer_dataset
 from treeprune.data.new_tables import encode
-from treeprune.data.schema import UNSEEN, Column
+from treeprune.data.schema import Column
 from treeprune.errors import InputError
-from treeprune.reading.dates import format_value
+from treeprune.reading.levels import UNSEEN
 from treeprune.reading.table import read_table
+from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.settings.config import make_settings
 
 GAP = np.nan
@@ -43,12 +44,19 @@ class Files:
     def learn(self, cells, separator=",", others=None, **options):
         settings = make_settings(target="y", **options)
         source = self.source(cells, separator, **others or {})
-        return infer_dataset(read_table(source, settings), settings)
+        return infer_dataset(
+            read_table(source, settings.reading),
+            settings.column_options,
+            settings.reading,
+            ALGORITHMS[settings.growth.algorithm],
+        )
 
     def later(self, trained, cells, separator=",", **options):
         settings = make_settings(**options)
-        table = read_table(self.source(cells, separator), settings, trained.schema)
-        return encode(table, trained.schema, settings, [0]).values[0]
+        table = read_table(
+            self.source(cells, separator), settings.reading, trained.schema.expected()
+        )
+        return encode(table, trained.schema, settings.reading, [0]).values[0]
 
 
 @pytest.fixture
@@ -104,7 +112,7 @@ def test_gap_words_are_counted(files, caplog):
     [("1,234", ",", 1234, 1.234), ("1,234", ";", 1234, 1.234), ("1.234", ";", 1.234, 1234)],
 )
 def test_an_open_decimal_mark_is_asked_about(files, cell, separator, point, comma):
-    with pytest.raises(InputError, match=rf"line 2: '{cell}' in column 'x'.*--decimal"):
+    with pytest.raises(InputError, match=rf"line 2: '{cell}' in column 'x'.*decimal="):
         files.learn([cell], separator)
     assert files.learn([cell], separator, decimal="point").values[0, 0] == point
     trained = files.learn([cell], separator, decimal="comma")
@@ -127,7 +135,7 @@ def test_text_far_down_a_numeric_column(files):
 
 def test_a_stray_word_is_reported_with_its_line(files):
     cells = [*map(str, range(30)), "about 5"]
-    with pytest.raises(InputError, match=r"line 32: 'about 5' in column 'x'.*--numeric x"):
+    with pytest.raises(InputError, match=r"line 32: 'about 5' in column 'x'.*numeric='x'"):
         files.learn(cells)
     lenient = files.learn(cells, numeric="x")
     assert_same(lenient.values[0], [*range(30), GAP])
@@ -147,14 +155,14 @@ def test_shares_and_percentages_stand_for_each_other(files):
 )
 def test_a_later_file_on_another_percent_scale_is_asked_about(files, first, later, as_written):
     trained = files.learn(first)
-    with pytest.raises(InputError, match=r"percent sign.*--numeric x"):
+    with pytest.raises(InputError, match=r"percent sign.*numeric='x'"):
         files.later(trained, [later])
     assert_same(files.later(trained, [later], numeric="x"), [as_written])
 
 
 @pytest.mark.parametrize(("cells", "first"), [(["$5", "€7"], 5), (["5%", "7"], 0.05)])
 def test_mixed_units_are_asked_about(files, cells, first):
-    with pytest.raises(InputError, match=r"line 3: .* is not in [$%], as others are.*--numeric x"):
+    with pytest.raises(InputError, match=r"line 3: .* is not in [$%], as others are.*numeric='x'"):
         files.learn(cells)
     assert_same(files.learn(cells, numeric="x").values, [[first, 7]])
 
@@ -184,7 +192,7 @@ def test_dates(files, cells):
 
 
 def test_an_open_date_order_is_asked_about(files):
-    with pytest.raises(InputError, match=r"line 2: '01/02/2024'.*--date-order"):
+    with pytest.raises(InputError, match=r"line 2: '01/02/2024'.*date_order="):
         files.learn(["01/02/2024"])
     trained = files.learn(["01/02/2024"], date_order="dmy")
     assert trained.values[0, 0] == FEBRUARY
@@ -195,9 +203,9 @@ def test_an_open_date_order_is_asked_about(files):
 
 def test_values_are_shown_as_written():
     date = Column("x", "date")
-    assert format_value(date, FEBRUARY) == "2024-02-01"
-    assert format_value(date, FEBRUARY + 1.5 * DAY) == "2024-02-02 12:00:00"
-    assert format_value(Column("x", "number"), 3.0) == "3"
+    assert date.text_of(FEBRUARY) == "2024-02-01"
+    assert date.text_of(FEBRUARY + 1.5 * DAY) == "2024-02-02 12:00:00"
+    assert Column("x", "number").text_of(3.0) == "3"
 
 
 @pytest.mark.parametrize(

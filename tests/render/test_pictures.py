@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from builders import ROOT, SAMPLES, TITANIC, grown, random_table, seeds, table, toy, written
+from builders import SAMPLES, TITANIC, grown, random_table, seeds, table, toy, written
 from hypothesis import given
 from hypothesis import strategies as st
 from viewers import (  # noqa: F401 (fixtures)
@@ -115,7 +115,7 @@ def test_depth_1499_folds_in_pictures_and_is_whole_in_dot(deep):
 def test_what_a_format_cannot_hold_is_refused(deep):
     with pytest.raises(InputError, match="too large for a PNG"):
         to_png(deep, depth=1499)
-    with pytest.raises(InputError, match="Use --depth 250 or less"):
+    with pytest.raises(InputError, match="Use depth=250 or less"):
         to_mermaid(deep, depth=251)
 
 
@@ -253,10 +253,3 @@ def test_export_prints_by_default_and_replaces_no_input(cli):
     assert "--to" in cli.refusal("export tree.json -o tree.pdf")
     for name in ("tree.json", "data.csv"):
         assert "replace an input" in cli.refusal("export tree.json --to svg -o", name)
-
-
-def test_the_picture_in_the_docs_is_what_its_command_draws(cli):
-    manual = (ROOT / "docs/seeing.md").read_text(encoding="utf-8")
-    for line in manual.split("```sh\n")[1].split("```")[0].splitlines():
-        cli(line.removeprefix("treeprune").replace("sample_data/", f"'{SAMPLES}'/"))
-    assert Path("titanic.svg").read_bytes() == (ROOT / "docs/titanic.svg").read_bytes()

@@ -64,9 +64,9 @@ def run_of(frame, **settings):
 
 def test_the_path_of_the_toy_tree():
     # Two more leaves mend one row of ten, and the first split mends three.
-    path = curve(run_of(toy()))
+    path = curve(run_of(toy()), make_settings())
     assert path.leaves.tolist() == [1, 2, 4]
-    assert path.errors["training"] == pytest.approx([0.4, 0.1, 0])
+    assert path.errors["train"] == pytest.approx([0.4, 0.1, 0])
     assert path.alphas[0] >= 0.3 > path.alphas[1] >= 0.05 > path.alphas[2]
 
 
@@ -75,10 +75,10 @@ def test_each_point_is_the_score_of_the_tree_that_its_alpha_gives(seed, kind):
     algorithm, classes = kind
     frame = random_table(seed, rows=60, classes=classes, gaps=0.15)
     run = run_of(frame, algorithm=algorithm, test_fraction=0.3, validation_fraction=0.2)
-    path = curve(run)
-    assert list(path.errors) == ["training", "validation", "test"]
+    path = curve(run, make_settings())
+    assert list(path.errors) == ["train", "validation", "test"]
     for at, alpha in enumerate(path.alphas):
-        after = prune(run.tree, make_settings(alpha=alpha)).after
+        after = prune(run.tree, make_settings(alpha=alpha), run.parts.find_all()).after
         assert after.leaves == path.leaves[at]
         for errors, score in zip(path.errors.values(), after.scores.values(), strict=True):
             expected = 1 - score.accuracy if classes else score.sse / score.weight
@@ -87,7 +87,7 @@ def test_each_point_is_the_score_of_the_tree_that_its_alpha_gives(seed, kind):
 
 def test_a_long_path_is_thinned_but_keeps_its_ends():
     run = run_of(random_table(0, rows=1500, classes=0), test_fraction=0.1)
-    path = curve(run)
+    path = curve(run, make_settings())
     assert len(path.leaves) <= MOST_SIZES < run.tree.n_leaves
     assert path.leaves[0] == 1
     assert path.leaves[-1] == pruned(run.tree, "ccp", alpha=0).n_leaves

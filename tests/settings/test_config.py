@@ -7,10 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec import structs
 
 from treeprune.errors import InputError
 from treeprune.settings.config import load_settings, make_settings
-from treeprune.settings.run import Settings
+from treeprune.settings.run import Settings, settings_from, value_of
+
+
+def holding(**values):
+    return settings_from(values)
 
 
 @pytest.fixture
@@ -18,7 +23,7 @@ def load(tmp_path):
     def load(text, command="grow", **flags):
         path = tmp_path / "config.yaml"
         path.write_bytes(text.encode() if isinstance(text, str) else text)
-        return load_settings(command, path, flags)
+        return structs.replace(load_settings(command, path, flags), explicit=frozenset())
 
     return load
 
@@ -35,7 +40,7 @@ def test_names_stay_text_and_the_rest_takes_its_type(load):
     algorithm: C4.5
     two_valued: {Age: , Fare: 30}
     """
-    assert load(text) == Settings(
+    assert load(text) == holding(
         class_weight={"yes": 5, "no": 1},
         drop=("on", "010", "null"),
         alpha=0.001,
@@ -66,7 +71,7 @@ def test_names_stay_text_and_the_rest_takes_its_type(load):
     ],
 )
 def test_flags(name, written, value):
-    assert getattr(load_settings("grow", None, {name: written}), name) == value
+    assert value_of(load_settings("grow", None, {name: written}), name) == value
 
 
 @pytest.mark.parametrize(
@@ -96,37 +101,37 @@ def test_bad_flags(name, written, message):
 
 def test_flags_override_sections_which_override_the_top_level(load):
     text = "seed: 1\nfolds: 3\njobs: 1\ngrow: {seed: 2, folds: 4}\nfit: {jobs: 2}\nshow:"
-    assert load(text, seed="3") == Settings(seed=3, folds=4, jobs=1)
+    assert load(text, seed="3") == holding(seed=3, folds=4, jobs=1)
 
 
 def test_a_hold_out_file_overrides_a_fraction(load):
-    assert load("test_fraction: 0.2", test="a.csv") == Settings(test=Path("a.csv"))
+    assert load("test_fraction: 0.2", test="a.csv") == holding(test=Path("a.csv"))
 
 
 def test_what_differs_by_command_stays_with_its_commands(load, tmp_path):
     text = "data: a.csv\noutput: t.json\nmax_leaves: 5\npredict: {data: b.csv, output: '-'}"
-    assert load(text) == Settings(data=tmp_path / "a.csv", output=tmp_path / "t.json", max_leaves=5)
-    assert load(text, "predict") == Settings(data=tmp_path / "b.csv", output=Path("-"))
+    assert load(text) == holding(data=tmp_path / "a.csv", output=tmp_path / "t.json", max_leaves=5)
+    assert load(text, "predict") == holding(data=tmp_path / "b.csv", output=Path("-"))
     assert load(text, "evaluate") == Settings()
 
 
 def test_prune_is_a_setting_or_a_section(load):
     assert load("prune: [rep, merge]").prune == ("rep", "merge")
-    assert load("prune: {method: pep}", "prune") == Settings(method=("pep",))
+    assert load("prune: {method: pep}", "prune") == holding(method=("pep",))
 
 
 def test_no_break_spaces(load):
-    assert load("grow:\n\xa0\xa0seed:\xa01") == Settings(seed=1)
+    assert load("grow:\n\xa0\xa0seed:\xa01") == holding(seed=1)
 
 
 def test_aliases_and_merges(load):
-    assert load("fit: &a {seed: 1, folds: 3}\ngrow: {<<: *a, seed: 2}") == Settings(seed=2, folds=3)
+    assert load("fit: &a {seed: 1, folds: 3}\ngrow: {<<: *a, seed: 2}") == holding(seed=2, folds=3)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_encodings(load, encoding):
     text = "# 西瓜数据集的设置\r\ntarget: 好瓜\r\n"
-    assert load(text.encode(encoding)).target == "好瓜"
+    assert load(text.encode(encoding)).column_options.target == "好瓜"
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(
@@ -173,10 +178,22 @@ def test_python_values():
         max_depth=np.int64(3),
         seed=None,
     )
-    assert settings.data is frame
-    assert (settings.test, settings.target, settings.seed) == (Path("a.csv"), "0", 0)
-    assert (settings.features, settings.drop, settings.classes) == (("a",), ("b, c",), ("1", "0"))
-    assert (settings.class_weight, settings.max_depth) == ({"1": 2}, 3)
+    assert settings.tables.data is frame
+    assert (settings.tables.test, settings.column_options.target, settings.sampling.seed) == (
+        Path("a.csv"),
+        "0",
+        0,
+    )
+    assert (
+        settings.column_options.features,
+        settings.column_options.drop,
+        settings.column_options.classes,
+    ) == (
+        ("a",),
+        ("b, c",),
+        ("1", "0"),
+    )
+    assert (settings.column_options.class_weight, settings.growth.max_depth) == ({"1": 2}, 3)
     with pytest.raises(InputError, match="max_depth must be a whole number"):
         make_settings(max_depth=True)
     with pytest.raises(InputError, match="data must be a path or a data frame"):

@@ -15,8 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treeprune.errors import InputError
-from treeprune.pruning.methods import methods_for
 from treeprune.settings.config import make_settings
+from treeprune.settings.methods import methods_for
 from treeprune.tree import file
 from treeprune.workflows.evaluate import evaluate
 from treeprune.workflows.splits import splits
@@ -159,7 +159,7 @@ def use(tree, frame):
     """Everything that trusts a loaded tree. Each may refuse, but none may crash."""
     options = {"validation": frame[::2], "train": frame, "max_leaves": 3, "nodes": [0], "folds": 2}
     uses = [
-        lambda: splits(tree, make_settings(train=frame)),
+        lambda: splits(tree, make_settings(train=frame), {}),
         lambda: evaluate([("tree", tree)], make_settings(data=frame)),
         *(lambda m=method: pruned(tree, m, **options) for method in methods_for(tree.task)),
     ]

@@ -11,7 +11,7 @@ from pytest import approx
 from rich.cells import cell_len
 from scipy.stats import ttest_rel
 
-from treeprune.data.resampling import folds
+from treeprune.data.resampling import Resampler
 from treeprune.settings.config import make_settings
 from treeprune.workflows import training
 from treeprune.workflows.compare import compare
@@ -21,17 +21,19 @@ FRAME = random_table(8, 150, gaps=0.1)
 
 def compared(frame=FRAME, **settings):
     result = compare(make_settings(data=frame, target="y", **settings))
-    return {entry.method: entry for entry in result.entries}
+    return {entry.procedure.name: entry for entry in result.entries}
 
 
 @pytest.mark.parametrize("method", ["none", "rep", "ccp", "small+merge"])
 def test_a_score_over_folds_is_that_of_running_grow_on_each(method):
     accuracies = []
-    for train, test in folds(training.read_training(make_settings(data=FRAME, target="y")), 3, 4):
+    for train, test in Resampler(
+        training.read_training(make_settings(data=FRAME, target="y"))
+    ).folds(3, 4):
         tree = grown(FRAME.iloc[train], prune=method, missing="impute", seed=4)
         accuracies.append(np.mean(predicted(tree, FRAME.iloc[test]) == FRAME.y.iloc[test]))
     entry = compared(methods=method, folds=3, missing="impute", seed=4)[method]
-    score = entry.summary.scores["test"]
+    score = entry.run.after.held_out
     assert score.accuracy == approx(np.mean(accuracies))
     assert score.spread == approx(np.std(accuracies, ddof=1))
 
@@ -43,7 +45,7 @@ def test_test_rows_replace_the_folds_and_are_compared_row_by_row():
         (predicted(grown(FRAME, prune=method, validation=validation), test) == test.y).astype(int)
         for method in entries
     ]
-    found = [entry.summary.scores["test"].accuracy for entry in entries.values()]
+    found = [entry.run.after.held_out.accuracy for entry in entries.values()]
     assert found == approx([each.mean() for each in right])
     assert min(entry.p_value for entry in entries.values()) == approx(ttest_rel(*right).pvalue)
 
@@ -58,17 +60,17 @@ def test_held_out_rows_may_come_through_a_pipe(cli, flag):
     assert scores[0] == scores[1]
 
 
-def test_methods_share_their_grown_trees(monkeypatch):
-    sizes, grow = [], training.grow
-    monkeypatch.setattr(training, "grow", lambda *args: sizes.append(len(args[0])) or grow(*args))
-    compared(methods="pep,mep,mdl,rep,pre", folds=3)
-    # With and without validation rows: once on everything, then once in each fold.
-    assert sizes == [150, 112, *[100, 75] * 3]
+def test_methods_that_train_on_the_same_rows_share_their_grown_tree():
+    entries = compared(methods="pep,mep,rep,pre", folds=2)
+    pep, mep, rep, pre = (entries[name].run.original for name in ("pep", "mep", "rep", "pre"))
+    assert pep is mep
+    assert rep is pre
+    assert (pep.root.weight, rep.root.weight) == (150, 112)
 
 
 def test_repeats_use_other_folds():
     def accuracy(**settings):
-        return compared(methods="none", folds=3, **settings)["none"].summary.scores["test"].accuracy
+        return compared(methods="none", folds=3, **settings)["none"].run.after.held_out.accuracy
 
     assert accuracy(seed=0) != accuracy(seed=1)
     assert accuracy(repeats=2) == approx((accuracy(seed=0) + accuracy(seed=1)) / 2)

@@ -1,4 +1,4 @@
-"""Turning a function of the settings into a command, with a flag for each setting it takes."""
+"""Turns a function of the settings into a command, with a flag for each setting it takes."""
 
 from collections.abc import Callable
 from inspect import Parameter, Signature
@@ -9,25 +9,28 @@ import typer
 
 from treeprune.cli.session import session
 from treeprune.settings.commands import COMMANDS
-from treeprune.settings.run import METHODS, Settings, annotations
+from treeprune.settings.methods import METHODS, methods_reading
+from treeprune.settings.run import DEFINITIONS, Settings
+from treeprune.support import threads
+from treeprune.support.advice import flag
 
-Run = Callable[[Settings, bool], None]
+Action = Callable[[Settings, bool], None]
 
-_DEFAULTS = Settings()
 _CONFIG = typer.Option("--config", "-c", metavar="FILE", help="Read settings from this YAML file.")
 _QUIET = typer.Option("--quiet", "-q", help="Show no notices or progress; only warnings.")
 _SHORT = {"output": ["-o"], "target": ["-t"], "method": ["-m"], "jobs": ["-j"]}
+_TITLES = {name: method.title for name, method in METHODS.items()}
 _METHOD_WORDS = {
-    "prune": METHODS,
-    "method": METHODS,
-    "methods": METHODS | {"none": "unpruned", "fit": "the tree that fit finds"},
+    "prune": _TITLES,
+    "method": _TITLES,
+    "methods": _TITLES | {"none": "unpruned", "fit": "the tree that fit finds"},
 }
 
 
-def command(argument: str, **wording: str) -> Callable[[Run], Callable[..., None]]:
-    """`wording` replaces the help of the settings that mean something particular here."""
+def command(argument: str, **wording: str) -> Callable[[Action], Callable[..., None]]:
+    """Make a command. `wording` replaces the help of settings that mean something else here."""
 
-    def decorate(run: Run) -> Callable[..., None]:
+    def decorate(run: Action) -> Callable[..., None]:
         def invoke(config: Path | None, as_json: bool, quiet: bool, **flags: object) -> None:
             from treeprune.settings.config import load_settings
 
@@ -38,7 +41,9 @@ def command(argument: str, **wording: str) -> Callable[[Run], Callable[..., None
                     for name, value in flags.items()
                     if value not in (None, [])
                 }
-                run(load_settings(run.__name__, config, given), as_json)
+                settings = load_settings(run.__name__, config, given)
+                with threads.limited_to(settings.jobs):
+                    run(settings, as_json)
 
         json_option = typer.Option(
             "--json",
@@ -78,15 +83,17 @@ def _argument(name: str) -> tuple[Any, Any]:
 
 
 def _option(name: str, heading: str, wording: str | None) -> tuple[Any, Any]:
-    """Values stay text here. The config module checks them, as it does those from YAML."""
-    hint = annotations()[name]
-    about, default = hint.__metadata__[-1], getattr(_DEFAULTS, name)
-    flag, description = "--" + name.replace("_", "-"), wording or about.description
+    """Declare a setting's flag. Its value stays text, to be checked as those from YAML are."""
+    definition, names = DEFINITIONS[name], flag(name)
+    default, description = definition.default, wording or definition.description
+    if readers := methods_reading(name):
+        description = f"{', '.join(readers)}: {description}"
     if isinstance(default, bool):
-        flag += f"/--no-{flag[2:]}" * default
-        description += " Default: on." * default
-        return bool | None, typer.Option(flag, help=description, rich_help_panel=heading)
-    is_list, choices = get_origin(hint.__origin__) is tuple, _choices(hint.__origin__)
+        if default:
+            names, description = f"{names}/{flag(f'no_{name}')}", f"{description} Default: on."
+        return bool | None, typer.Option(names, help=description, rich_help_panel=heading)
+    is_list = get_origin(definition.hint) is tuple
+    choices = list(definition.among) or _choices(definition.hint)
     if choices:
         text, label, rest = description.partition("Default:")
         listed = f"{'Any' if is_list else 'One'} of: {', '.join(choices)}."
@@ -97,9 +104,9 @@ def _option(name: str, heading: str, wording: str | None) -> tuple[Any, Any]:
         )
     words = _METHOD_WORDS.get(name) or dict.fromkeys(choices, "")
     option = typer.Option(
-        flag,
+        names,
         *_SHORT.get(name, []),
-        metavar="FILE" if about.extra["path"] else _metavar(hint.__origin__),
+        metavar="FILE" if definition.path else _metavar(definition.hint),
         help=description,
         rich_help_panel=heading,
         # Where nothing is offered, the shell completes file names.
@@ -109,7 +116,7 @@ def _option(name: str, heading: str, wording: str | None) -> tuple[Any, Any]:
 
 
 def _completer(words: dict[str, str], is_list: bool) -> Callable[[str], list[tuple[str, str]]]:
-    """Offers the words with their meanings. In a list, it completes the last item."""
+    """Make a shell completer that offers the words. In a list, it completes the last item."""
 
     def complete(incomplete: str) -> list[tuple[str, str]]:
         last = max(map(incomplete.rfind, ",+")) + 1 if is_list else 0

@@ -25,7 +25,7 @@ def compare(settings: Settings, as_json: bool) -> None:
         raise InputError(f"--results {settings.results}: the name must end in .csv or .md.")
     check_paths(settings, [settings.output, settings.report, settings.results], as_json)
     result = compare(settings)
-    save_tree(result.entries[result.recommended].product.tree, settings.output)
+    save_tree(result.entries[result.recommended].run.tree, settings.output)
     if settings.results:
         write_file(settings.results, writers[settings.results.suffix.lower()](result))
     save_report(result, settings)

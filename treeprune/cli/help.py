@@ -1,13 +1,13 @@
 """What --help prints: options under headings, in plain text that is the same with any typer."""
 
 from shutil import get_terminal_size
-from textwrap import fill
 from typing import Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from treeprune.settings.run import annotations
+from treeprune.settings.run import DEFINITIONS
+from treeprune.support.text import wrapped
 
 # By heading: how each option is written, and what it does.
 Sections = dict[str, list[tuple[str, str]]]
@@ -29,13 +29,12 @@ class Group(TyperGroup):
 
 
 def sections(parameters: list[Any]) -> Sections:
-    """The general options come last, under the heading of any others that are about the run."""
+    """Sort the options under their headings, with the general ones last."""
     found: Sections = {}
     general = []
     for parameter in parameters:
         if parameter.param_type_name == "argument":
-            about = annotations()[parameter.name].__metadata__[-1]
-            found["Argument"] = [(parameter.metavar, about.description)]
+            found["Argument"] = [(parameter.metavar, DEFINITIONS[parameter.name].description)]
         elif not parameter.hidden:
             flags = ", ".join(sorted([*parameter.opts, *parameter.secondary_opts], key=len))
             row = flags if parameter.is_flag else f"{flags} {parameter.metavar}", parameter.help
@@ -50,7 +49,7 @@ def sections(parameters: list[Any]) -> Sections:
 def _page(usage: str, summary: str | None, listed: Sections) -> str:
     width = min(max(get_terminal_size().columns, _NARROWEST), _WIDEST) - 1
     indent = min(max(len(term) for rows in listed.values() for term, _ in rows) + 4, _INDENT)
-    lines = [f"{typer.style('Usage:', bold=True)} {usage}", "", fill(summary or "", width)]
+    lines = [f"{typer.style('Usage:', bold=True)} {usage}", "", *wrapped(summary or "", width)]
     for heading, rows in listed.items():
         lines += ["", typer.style(f"{heading}:", bold=True)]
         for term, meaning in rows:
@@ -58,13 +57,6 @@ def _page(usage: str, summary: str | None, listed: Sections) -> str:
             if len(lead) > indent:
                 lines.append(lead.rstrip())
                 lead = " " * indent
-            lines.append(
-                fill(
-                    meaning,
-                    width,
-                    initial_indent=lead,
-                    subsequent_indent=" " * indent,
-                    break_on_hyphens=False,
-                )
-            )
+            first, *rest = wrapped(meaning, width - indent)
+            lines += [lead + first, *(" " * indent + line for line in rest)]
     return "\n".join(lines)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import msgspec
+from msgspec import structs
 from rich.console import RenderableType
 
 from treeprune.errors import InputError, notices
@@ -16,7 +17,7 @@ from treeprune.support.files import STANDARD_STREAM, check_outputs, write_file
 from treeprune.tree import file
 from treeprune.tree.model import Model
 from treeprune.workflows.compare import Comparison
-from treeprune.workflows.prune import Pruned
+from treeprune.workflows.runs import Run
 
 
 def load_tree(settings: Settings) -> Model:
@@ -30,7 +31,7 @@ def check_paths(
 ) -> None:
     """Refuse outputs that would replace any table that the settings or the tree name."""
     recorded = tree.training.tables if tree and tree.training else []
-    inputs = [settings.data, settings.train, settings.validation, settings.test]
+    inputs = structs.astuple(settings.tables)
     check_outputs([*outputs, STANDARD_STREAM if as_json else None], [*inputs, *recorded])
 
 
@@ -64,7 +65,7 @@ def save_tree(tree: Model, path: Path | None) -> None:
         notices.info(f"Saved the tree to {path}.")
 
 
-def save_report(result: Pruned | Comparison, settings: Settings) -> None:
+def save_report(result: Run | Comparison, settings: Settings) -> None:
     if settings.report is None:
         return
     from treeprune.render.report.page import report
@@ -74,8 +75,9 @@ def save_report(result: Pruned | Comparison, settings: Settings) -> None:
         notices.info(f"Wrote the report to {settings.report}.")
 
 
-def deliver(result: Pruned, settings: Settings, as_json: bool) -> None:
+def deliver(result: Run, settings: Settings, as_json: bool) -> None:
     """Save and show the result of grow, prune or fit. Files come first, in case a pipe closes."""
+    _ = result.before, result.after  # scored first, so that a bad test file leaves nothing written
     save_tree(result.tree, settings.output)
     save_report(result, settings)
     emit(

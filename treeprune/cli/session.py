@@ -13,6 +13,7 @@ import typer
 
 from treeprune.errors import InputError, notices
 from treeprune.support import progress
+from treeprune.support.advice import uses_flags
 
 GATE_FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 # Work that ends sooner than this shows no progress. A log gets a line at most this often.
@@ -20,7 +21,7 @@ _PATIENCE, _LOG_INTERVAL = 0.5, 10.0
 
 
 def tell(message: str, label: str = "", style: str = "dim") -> None:
-    """A line on standard error. If nobody reads it, the work still goes on."""
+    """Print a line on standard error. If nobody reads it, the work still goes on."""
     from treeprune.render.terminal.style import Screen, plain
 
     text = plain(label, f"bold {style}") + plain(message, "" if label else style)
@@ -31,12 +32,12 @@ def tell(message: str, label: str = "", style: str = "dim") -> None:
 
 
 def _abandon(stream: TextIO) -> None:
-    """Python would try the failed output again as it exits."""
+    """Discard a failed stream, which Python would otherwise try again as it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 class _Notices(logging.Handler):
-    """Says each thing once."""
+    """Prints each distinct notice once."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -54,12 +55,14 @@ class _Notices(logging.Handler):
 
 @contextmanager
 def session(quiet: bool) -> Iterator[None]:
+    """Show notices and progress while a command runs, and turn its errors into exit statuses."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that lacks a character
     handler, level = _Notices(), notices.level
     notices.addHandler(handler)
     notices.setLevel(logging.WARNING if quiet else logging.INFO)
     token = progress.watcher.set(None if quiet else _bar if sys.stderr.isatty() else _log)
+    spelling = uses_flags.set(True)
     try:
         yield
         sys.stdout.flush()
@@ -80,6 +83,7 @@ def session(quiet: bool) -> Iterator[None]:
         raise typer.Exit(BAD_INPUT) from None
     finally:
         progress.watcher.reset(token)
+        uses_flags.reset(spelling)
         notices.removeHandler(handler)
         notices.setLevel(level)
 

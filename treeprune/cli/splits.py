@@ -14,5 +14,5 @@ def splits(settings: Settings, as_json: bool) -> None:
     from treeprune.render.terminal.candidates import candidates_section
     from treeprune.workflows.splits import splits
 
-    result = splits(load_tree(settings), settings)
+    result = splits(load_tree(settings), settings, {})
     emit(settings, as_json, lambda: splits_object(result), lambda: [candidates_section(result)])

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.resampling import random_keys, scrambled
-from treeprune.settings.run import Count
+from treeprune.settings.fields import Count
 from treeprune.support import threads
 from treeprune.support.arrays import Floats, Ints
 
@@ -30,21 +30,21 @@ class Fingerprint(Struct, frozen=True, forbid_unknown_fields=True):
         return _fingerprint(data, len(data))
 
     def compare(self, data: Dataset) -> Literal["same", "edited", "shuffled", "other"]:
-        """How the data relates to the known rows. More rows may follow "same" or "edited" ones."""
+        """Relate the data to the known rows. More rows may follow "same" or "edited" ones."""
         if len(data) < self.rows:
             return "other"
-        treplacements = _fingerprint(data, self.rows)
+        theirs = _fingerprint(data, self.rows)
         # A column that the file lacks is all gaps, and says nothing either way.
         present = [True, *(not np.isnan(column).all() for column in data.values)]
-        ordered = np.equal(self.ordered, treplacements.ordered)[present]
+        ordered = np.equal(self.ordered, theirs.ordered)[present]
         if ordered.all():
             return "same"
         if ordered[0] and ordered[1:].mean() > 0.5:
             return "edited"
         if all(present):
-            shuffled = self.whole_rows == treplacements.whole_rows
+            shuffled = self.whole_rows == theirs.whole_rows
         else:
-            shuffled = bool(np.equal(self.unordered, treplacements.unordered)[present].all())
+            shuffled = bool(np.equal(self.unordered, theirs.unordered)[present].all())
         return "shuffled" if shuffled and len(data) == self.rows else "other"
 
 
@@ -69,7 +69,7 @@ def _fingerprint(data: Dataset, rows: int) -> Fingerprint:
 
 
 def _words(values: Floats) -> Ints:
-    """The values' bits, without the last few, which a spreadsheet may round. Spoils the values."""
+    """Turn values, in place, into their bits, less the last few, which a spreadsheet may round."""
     np.fmax(values, np.finfo(np.float64).min, out=values)  # one pattern for every NaN
     values += 0.0  # and one for both zeros
     bits = values.view(np.uint64)

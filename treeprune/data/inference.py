@@ -1,6 +1,7 @@
 """A training table as a dataset: which columns are features, and of what kind."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.matrix import stacked
-from treeprune.data.schema import Column, Notation, Schema, Target
+from treeprune.data.schema import Column, Schema, Target
 from treeprune.data.targets import (
     WEIGHT_RANGE,
     are_weights,
@@ -18,64 +19,77 @@ from treeprune.data.targets import (
     labelled_rows,
     row_weights,
 )
-from treeprune.errors import InputError, listing, notices
+from treeprune.errors import InputError, notices
 from treeprune.limits import MAX_LEVELS
 from treeprune.reading import kinds
 from treeprune.reading.cells import Cells
 from treeprune.reading.levels import Codebook, find_levels
 from treeprune.reading.names import UNNAMED, folded
-from treeprune.reading.numbers import parse_number
+from treeprune.reading.numbers import Notation, parse_number
 from treeprune.reading.table import Table
 from treeprune.reading.values import Parsed, parsed_values, refuse_misfits, typed_kind, typed_values
-from treeprune.settings.run import Settings
+from treeprune.settings.algorithms import Algorithm
+from treeprune.settings.fields import Names
+from treeprune.settings.options import ColumnOptions, Options, ReadingOptions
+from treeprune.support.advice import option
 from treeprune.support.arrays import Floats
+from treeprune.support.text import listing
 
-_IDENTIFIER = "Left out as identifiers: {}. Name them in --features to keep them."
+_IDENTIFIER = "Left out as identifiers: {}. Name them in {} to keep them."
 _EMPTY = "Left out as empty: {}."
 
 
-def infer_dataset(table: Table, settings: Settings) -> Dataset:
-    """All rows that have a target, under a schema with nothing yet pooled, filled or cut."""
-    if settings.target is None:
+def infer_dataset(
+    table: Table, options: ColumnOptions, reading: ReadingOptions, algorithm: Algorithm
+) -> Dataset:
+    """Encode the rows that have a target, under a schema with nothing yet pooled or filled."""
+    if options.target is None:
         columns = listing(table.frame.columns, 16)
-        raise InputError(f"Name the column to predict with --target. {table.name} has: {columns}.")
-    name = table.find(settings.target)
-    settings = _with_exact_names(table, settings)
-    target, targets = infer_target(table, name, settings, as_text=name in settings.categorical)
-    if not settings.header_line and _lacks_header(table, target):
+        raise InputError(
+            f"Name the column to predict with {option('target')}. {table.name} has: {columns}."
+        )
+    name = table.find(options.target)
+    options = replace(options, **_exact_names(table, options, "features", "drop"))
+    reading = replace(reading, **_exact_names(table, reading, "categorical", "numeric"))
+    weight = None if options.weight is None else table.find(options.weight)
+    if name in (*options.features, weight):
+        raise InputError(f"{name!r} is the target, so it cannot be a feature or the weight too.")
+    target, targets = infer_target(table, name, options, reading, algorithm)
+    if not reading.header_line and _lacks_header(table, target):
         raise InputError(
             f"{table.name}, line {table.header_line} looks like data, not column names. Add a line "
-            f"of names, or give --header-line {table.header_line} if these are the names."
+            f"of names, or give {option('header_line', table.header_line)} if these are the names."
         )
     table, targets = labelled_rows(table, targets)
-    target = replace(target, lenient=name in settings.numeric)
+    target = replace(target, lenient=name in reading.numeric, weight=weight)
     weights = None
-    if settings.weight is not None:
-        weights = row_weights(table, settings.weight, settings)
-        target = replace(target, weight=settings.weight)
-        notices.info(f"Rows are weighted by {settings.weight}.")
+    if weight is not None:
+        weights = row_weights(table, weight, reading)
+        notices.info(f"Rows are weighted by {weight}.")
 
-    reader = _FeatureReader(table, settings)
+    reader = _FeatureReader(table, reading, options.features)
     features = []
     left_out = defaultdict(list)
-    for candidate in _candidates(table, name, settings):
+    for candidate in _candidates(table, options, reserved=(name, weight)):
         if isinstance(feature := reader.read(candidate), str):
             left_out[feature].append(candidate)
         else:
             features.append(feature)
     for reason, names in left_out.items():
-        notices.info(reason.format(listing(names)))
+        notices.info(reason.format(listing(names), option("features")))
     table.report()
 
     schema = Schema(target, tuple(column for column, _ in features))
     dataset = Dataset(schema, stacked([v for _, v in features], len(table)), targets, weights)
     if target.class_weights and not (dataset.weights.any() and are_weights(dataset.weights).all()):
-        raise InputError(f"--class-weight must leave the rows with weights {WEIGHT_RANGE}.")
+        raise InputError(
+            f"{option('class_weight')} must leave the rows with weights {WEIGHT_RANGE}."
+        )
     return dataset
 
 
 def _lacks_header(table: Table, target: Target) -> bool:
-    """Whether the target is named like one of its values, and some other column like a number."""
+    """Tell whether the target is named like one of its values, and another column like a number."""
     names = list(table.frame.columns)
     if table.header_line is None or names == [str(at) for at in range(len(names))]:
         return False
@@ -83,29 +97,18 @@ def _lacks_header(table: Table, target: Target) -> bool:
     return bool(is_value) and any(parse_number(name) for name in names if name != target.name)
 
 
-def _with_exact_names(table: Table, settings: Settings) -> Settings:
-    """The settings, with columns named as the table spells them."""
-    lists = {
-        setting: tuple(dict.fromkeys(map(table.find, getattr(settings, setting))))
-        for setting in ("features", "drop", "categorical", "numeric")
-    }
-    weight = None if settings.weight is None else table.find(settings.weight)
-    return replace(settings, weight=weight, **lists)
+def _exact_names(table: Table, options: Options, *settings: str) -> dict[str, Names]:
+    """Spell the columns that these settings name as the table does."""
+    return {s: tuple(dict.fromkeys(map(table.find, getattr(options, s)))) for s in settings}
 
 
-def _candidates(table: Table, target: str, settings: Settings) -> list[str]:
-    if target in (*settings.features, settings.weight):
-        raise InputError(f"{target!r} is the target, so it cannot be a feature or the weight too.")
-    if settings.features:
-        names = list(settings.features)
-    else:
-        names = [
-            name
-            for name in table.frame.columns
-            if name not in (target, settings.weight) and not _is_margin(table, name)
-        ]
-        names.sort(key=lambda name: (folded(name), name))
-    dropped = set(settings.drop)
+def _candidates(
+    table: Table, options: ColumnOptions, reserved: Collection[str | None]
+) -> list[str]:
+    """List the columns that may be features, in tie-breaking order."""
+    others = (n for n in table.frame.columns if n not in reserved and not _is_margin(table, n))
+    names = options.features or sorted(others, key=lambda name: (folded(name), name))
+    dropped = set(options.drop)
     return [name for name in names if name not in dropped]
 
 
@@ -121,21 +124,22 @@ def _are_shares(values: Floats) -> bool:
 @dataclass(frozen=True)
 class _FeatureReader:
     table: Table
-    settings: Settings
+    options: ReadingOptions
+    features: Names
 
     def read(self, name: str) -> tuple[Column, Floats] | str:
-        """The column and its values, or the notice of why it is left out."""
+        """Read the column and its values, or the notice of why it is left out."""
         if name == f"{UNNAMED}0" and name not in self._kept:
             return _IDENTIFIER
         column = self.table.frame[name]
         kind = typed_kind(column)
-        if kind and name not in self.settings.categorical:
+        if kind and name not in self.options.categorical:
             typed = Column(name, kind, notation=self.table.typed_notation)
             return self._unless_useless(typed, typed_values(self.table, name))
         cells = Cells.of(column)
-        if name in self.settings.numeric or not cells.texts:
+        if name in self.options.numeric or not cells.texts:
             return self._ordered(name, kinds.ordered_reading(cells) or Parsed.of(cells, "number"))
-        is_declared = name in self.settings.categorical or column.dtype == "category"
+        is_declared = name in self.options.categorical or column.dtype == "category"
         if not is_declared and (parsed := kinds.ordered_reading(cells)):
             return self._ordered(name, parsed)
         if name not in self._kept and kinds.is_identifying_text(name, cells):
@@ -145,16 +149,16 @@ class _FeatureReader:
     @cached_property
     def _kept(self) -> set[str]:
         """Whoever names a column, or gives its kind, wants it."""
-        return {*self.settings.features, *self.settings.categorical, *self.settings.numeric}
+        return {*self.features, *self.options.categorical, *self.options.numeric}
 
     def _ordered(self, name: str, parsed: Parsed) -> tuple[Column, Floats] | str:
-        lenient = name in self.settings.numeric
+        lenient = name in self.options.numeric
         if name not in self._kept and self._is_mixed_identifier(name, parsed):
             return _IDENTIFIER
         if not lenient:
             refuse_misfits(self.table, name, parsed, may_be_categories=True)
         usual = self._usual_date_order(parsed) if parsed.kind == "date" else None
-        values, notation = parsed_values(self.table, name, parsed, self.settings, usual)
+        values, notation = parsed_values(self.table, name, parsed, self.options, usual)
         percent = bool(parsed.percents.any())
         column = Column(name, parsed.kind, notation=notation, percent=percent, lenient=lenient)
         return self._unless_useless(column, values)
@@ -178,7 +182,7 @@ class _FeatureReader:
     def _unless_useless(self, column: Column, values: Floats) -> tuple[Column, Floats] | str:
         if column.kind == "number" and _are_shares(values):
             column = replace(column, shares=True)
-        if column.name in self.settings.features:
+        if column.name in self.features:
             return column, values
         if np.isnan(values[0]) and np.isnan(values).all():
             return _EMPTY
@@ -194,9 +198,10 @@ class _FeatureReader:
     def _categories(self, name: str, cells: Cells) -> tuple[Column, Floats]:
         if len(cells.texts) > MAX_LEVELS:
             raise InputError(
-                f"Column {name!r} has over the limit of {MAX_LEVELS:,} levels. Give --drop {name}."
+                f"Column {name!r} has over the limit of {MAX_LEVELS:,} levels. Give "
+                f"{option('drop', name)}."
             )
-        levels, variants = find_levels(cells, exact=name in self.settings.categorical)
+        levels, variants = find_levels(cells, exact=name in self.options.categorical)
         count_variants(self.table, name, cells, variants)
         written = {*cells.texts, *cells.padded}.difference(levels)
         column = Column(name, "category", tuple(levels), spellings=tuple(sorted(written)))

@@ -10,7 +10,7 @@ _UNEXPLAINED = 0.02
 
 
 def suspect_columns(data: Dataset) -> list[str]:
-    """The columns in whose order each row's target is almost that of its neighbour."""
+    """Find the columns in whose order each row's target is almost that of its neighbour."""
     if len(data) < _LEAST_ROWS:
         return []
     # Shuffled, or equal values would inherit any order that the file has.

@@ -9,7 +9,7 @@ from treeprune.support.arrays import Floats
 
 
 def stacked(columns: Sequence[Floats], rows: int) -> Floats:
-    """Columns by rows, as float64."""
+    """Stack columns into one array of float64, columns by rows."""
     if rows and (step := _even_spacing(columns)):
         first = columns[0]
         return as_strided(first, (len(columns), rows), (step, first.strides[0]), writeable=False)
@@ -20,7 +20,7 @@ def stacked(columns: Sequence[Floats], rows: int) -> Floats:
 
 
 def _even_spacing(columns: Sequence[Floats]) -> int | None:
-    """The bytes from each column to the next, if they are evenly spaced views of one array."""
+    """Measure the bytes between columns, if they are evenly spaced views of one array."""
     if len(columns) < 2 or (owner := columns[0].base) is None or columns[0].strides[0] <= 0:
         return None
     for column in columns:

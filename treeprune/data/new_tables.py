@@ -7,11 +7,11 @@ import numpy as np
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.matrix import stacked
-from treeprune.data.schema import UNSEEN, Column, Schema
+from treeprune.data.schema import Column, Schema
 from treeprune.data.targets import encode_target, labelled_rows, row_weights
 from treeprune.errors import InputError, notices
 from treeprune.reading.cells import Cells
-from treeprune.reading.levels import Codebook
+from treeprune.reading.levels import UNSEEN, Codebook
 from treeprune.reading.table import Table
 from treeprune.reading.values import (
     AS_WRITTEN,
@@ -22,36 +22,39 @@ from treeprune.reading.values import (
     typed_kind,
     typed_values,
 )
-from treeprune.settings.run import Settings
+from treeprune.settings.options import ReadingOptions
+from treeprune.support.advice import option
 from treeprune.support.arrays import Floats
 
 
-def encode(table: Table, schema: Schema, settings: Settings, needed: Collection[int]) -> Dataset:
-    """The rows that have a target. Only the `needed` columns can cause a notice or an error."""
+def encode(
+    table: Table, schema: Schema, options: ReadingOptions, needed: Collection[int]
+) -> Dataset:
+    """Encode the rows that have a target. Only `needed` columns can cause a notice or an error."""
     target = table.find(schema.target.name)
-    table, targets = labelled_rows(table, encode_target(table, target, schema.target, settings))
+    table, targets = labelled_rows(table, encode_target(table, target, schema.target, options))
     weights = None
     if (weight := schema.target.weight) and table.names.matches(weight):
-        weights = row_weights(table, table.find(weight), settings)
+        weights = row_weights(table, table.find(weight), options)
     elif weight:
         notices.info(f"{table.name} has no column {weight!r}, so each of its rows counts once.")
-    return Dataset(schema, encode_features(table, schema, settings, needed), targets, weights)
+    return Dataset(schema, encode_features(table, schema, options, needed), targets, weights)
 
 
 def encode_features(
-    table: Table, schema: Schema, settings: Settings, needed: Collection[int]
+    table: Table, schema: Schema, options: ReadingOptions, needed: Collection[int]
 ) -> Floats:
-    """Columns by rows, for every row. A column that is absent or unreadable is all gaps."""
+    """Encode every row. A column that is absent or unreadable is all gaps."""
     needed = set(needed)
     own_names = {schema.target.name, *(column.name for column in schema.columns)}
     columns = []
     for index, column in enumerate(schema.columns):
         values = np.broadcast_to(np.nan, len(table))
         if index in needed:
-            values = _encoded(table, _find(table, column, own_names), column, settings, loud=True)
+            values = _encoded(table, _find(table, column, own_names), column, options, loud=True)
         elif table.names.matches(column.name):
             with suppress(InputError):
-                values = _encoded(table, _find(table, column, own_names), column, settings, False)
+                values = _encoded(table, _find(table, column, own_names), column, options, False)
         columns.append(values)
     table.report()
     return stacked(columns, len(table))
@@ -64,17 +67,19 @@ def _find(table: Table, column: Column, own_names: set[str]) -> str:
     return name
 
 
-def _encoded(table: Table, name: str, column: Column, settings: Settings, loud: bool) -> Floats:
+def _encoded(
+    table: Table, name: str, column: Column, options: ReadingOptions, loud: bool
+) -> Floats:
     if column.kind == "category":
-        return _codes(table, name, column, settings, loud)
-    is_checked = loud and not is_lenient(table, name, settings)
+        return _codes(table, name, column, options, loud)
+    is_checked = loud and not is_lenient(table, name, options)
     if typed_kind(table.frame[name]) == column.kind:
         values, percent = typed_values(table, name, loud), False
     else:
         parsed = Parsed.of(Cells.of(table.frame[name]), column.kind)
         if is_checked and not column.lenient:
             refuse_misfits(table, name, parsed, may_be_categories=False)
-        values, _ = parsed_values(table, name, parsed, settings, column.notation, loud)
+        values, _ = parsed_values(table, name, parsed, options, column.notation, loud)
         percent = bool(parsed.percents.any())
     if is_checked and percent != column.percent:
         _refuse_other_scale(table, name, column, values)
@@ -82,7 +87,7 @@ def _encoded(table: Table, name: str, column: Column, settings: Settings, loud: 
 
 
 def _refuse_other_scale(table: Table, name: str, column: Column, values: Floats) -> None:
-    """Where only one of two files has percent signs, the other must plainly hold shares."""
+    """Refuse percent signs in only one of two files, unless the other plainly holds shares."""
     if column.percent and (large := abs(values) > 1).any():
         place = table.place(int(np.argmax(large)))
         fault = f"{place}: column {name!r} has no percent sign, but it had one in training"
@@ -90,18 +95,20 @@ def _refuse_other_scale(table: Table, name: str, column: Column, values: Floats)
         fault = f"{table.name}: column {name!r} has percent signs, but training had numbers over 1"
     else:
         return
-    raise InputError(f"{fault}. Write it as in training, or give --numeric {name} to {AS_WRITTEN}.")
+    raise InputError(
+        f"{fault}. Write it as in training, or give {option('numeric', name)} to {AS_WRITTEN}."
+    )
 
 
-def _codes(table: Table, name: str, column: Column, settings: Settings, loud: bool) -> Floats:
+def _codes(table: Table, name: str, column: Column, options: ReadingOptions, loud: bool) -> Floats:
     cells = Cells.of(table.frame[name])
     codes = Codebook(column.codes()).codes_of(cells)
     if loud and (unseen := codes == UNSEEN).any():
-        if settings.strict:
+        if options.strict:
             row, text = cells.first(unseen)
             raise InputError(
                 f"{table.place(row)}: training never saw {text!r:.60} in column {name!r}. "
-                "Correct it, or leave out --strict."
+                f"Correct it, or leave out {option('strict')}."
             )
         count = int(cells.counts[unseen].sum())
         table.tally.add("unseen categories", name, count, cells.among(unseen))

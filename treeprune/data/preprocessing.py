@@ -6,24 +6,24 @@ import numpy as np
 from msgspec.structs import replace
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.schema import MANY_LEVELS, UNSEEN, Column, Schema
-from treeprune.reading.levels import Codebook
-from treeprune.settings.run import Settings
+from treeprune.data.schema import MANY_LEVELS, Column, Schema
+from treeprune.reading.levels import UNSEEN, Codebook
+from treeprune.settings.options import GrowthOptions
 from treeprune.support.arrays import Floats, Mask
 
 
-def fit_schema(train: Dataset, settings: Settings) -> Schema:
+def fit_schema(train: Dataset, options: GrowthOptions, balanced: bool) -> Schema:
     """Keep the levels that training saw, pool rare ones, and learn fills and class weights."""
     target = train.schema.target
     weights = np.ones(len(train)) if train.row_weights is None else train.row_weights
-    if settings.class_weight == "balanced" and target.classes:
+    if balanced and target.classes:
         totals = np.bincount(train.labels, weights, len(target.classes))
         each = totals.sum() / np.count_nonzero(totals)
         target = replace(
             target, class_weights=tuple((each / np.where(totals, totals, each)).tolist())
         )
-    least = settings.min_level * unit_weight(weights)
-    impute = settings.missing == "impute"
+    least = options.min_level * unit_weight(weights)
+    impute = options.missing == "impute"
     columns = (
         _fit_category(column, values, weights, least, impute)
         if column.kind == "category"
@@ -34,12 +34,12 @@ def fit_schema(train: Dataset, settings: Settings) -> Schema:
 
 
 def unit_weight(weights: Floats) -> float:
-    """The weight that stands for one row: 1, unless some rows are lighter."""
+    """Find the weight that stands for one row: 1, unless some rows are lighter."""
     return float(np.min(weights, where=weights > 0, initial=1.0))
 
 
 def recode(data: Dataset, schema: Schema) -> Dataset:
-    """The same rows under a schema that was fitted from treplacements."""
+    """Encode the same rows under a schema that was fitted from theirs."""
     values = data.values
     for at, (old, new) in enumerate(zip(data.schema.columns, schema.columns, strict=True)):
         if old.levels != new.levels:

@@ -4,13 +4,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from treeprune.reading.dates import date_text
+from treeprune.reading.numbers import Notation, number_text
+from treeprune.reading.table import Expected
+from treeprune.settings.fields import Task
+
 # A column with more levels than this can fit noise, and is guarded against.
 MANY_LEVELS = 32
-# The code of a category that the schema does not list.
-UNSEEN = -1
-
-# A decimal mark, or the order of a date's parts.
-Notation = Literal["point", "comma", "dmy", "mdy"]
 
 
 class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -39,8 +39,12 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     def n_codes(self) -> int:
         return len(self.levels) + bool(self.pooled)
 
+    def text_of(self, value: float) -> str:
+        """Write a number or a date of this column."""
+        return date_text(value) if self.kind == "date" else number_text(value)
+
     def codes(self) -> dict[str, int]:
-        """The code of every category that training saw."""
+        """Give the code of every category that training saw."""
         listed = {level: code for code, level in enumerate(self.levels)}
         return listed | dict.fromkeys(self.pooled, len(self.levels))
 
@@ -72,5 +76,13 @@ class Schema(Struct, frozen=True, forbid_unknown_fields=True):
         return len(self.target.classes)
 
     @property
-    def task(self) -> Literal["classification", "regression"]:
+    def task(self) -> Task:
         return "classification" if self.target.classes else "regression"
+
+    def expected(self) -> Expected:
+        """Say how a later file's columns must be read."""
+        named: list[Column | Target] = [self.target, *self.columns]
+        text = [column.name for column in self.columns if column.n_codes]
+        if self.target.classes:
+            text.append(self.target.name)
+        return Expected(text, [column.name for column in named if column.notation == "comma"])

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from treeprune.data.schema import UNSEEN, Notation, Target
-from treeprune.errors import InputError, counted, notices, suggestion
+from treeprune.data.schema import Target
+from treeprune.errors import InputError, notices
 from treeprune.limits import MAX_CLASSES, MAX_MAGNITUDE, MAX_WEIGHT, MIN_WEIGHT
 from treeprune.reading.cells import Cells
 from treeprune.reading.kinds import ordered_reading
-from treeprune.reading.levels import Codebook, find_levels
-from treeprune.reading.numbers import GAP_WORDS, LEADING_ZERO, number_text, parse_number
+from treeprune.reading.levels import UNSEEN, Codebook, find_levels
+from treeprune.reading.numbers import GAP_WORDS, LEADING_ZERO, Notation, number_text, parse_number
 from treeprune.reading.table import Table
 from treeprune.reading.values import (
     Parsed,
@@ -22,30 +22,36 @@ from treeprune.reading.values import (
     typed_kind,
     typed_values,
 )
-from treeprune.settings.run import Settings
+from treeprune.settings.algorithms import Algorithm
+from treeprune.settings.options import ColumnOptions, ReadingOptions
+from treeprune.support.advice import option, suggestion
 from treeprune.support.arrays import Floats, Mask
+from treeprune.support.text import counted
 
-_ONLY_CLASSIFY = ("c45", "id3", "oblivious")
 # Whole numbers are classes if they take at most this many values.
 _FEW_VALUES = 10
 WEIGHT_RANGE = f"from {MIN_WEIGHT:g} to {MAX_WEIGHT:g}"
 
 
 def infer_target(
-    table: Table, name: str, settings: Settings, as_text: bool
+    table: Table, name: str, options: ColumnOptions, reading: ReadingOptions, algorithm: Algorithm
 ) -> tuple[Target, Floats]:
-    """The target, and a number or class index for each row: NaN where there is none."""
-    if settings.task == "regression":
-        _check_regression_settings(settings)
-        numbers, notation = _numbers(table, name, settings)
+    """Decide the task, and read a number or class index for each row: NaN where there is none."""
+    if options.task == "regression":
+        for setting in ("classes", "class_weight", "costs"):
+            if getattr(options, setting):
+                raise InputError(f"{option(setting)} does not apply to regression.")
+        numbers, notation = _numbers(table, name, reading)
         return Target(name, notation=notation), _within_range(table, name, numbers)
-    column = table.frame[name]
-    if not as_text and _is_numeric(column, settings):
-        numbers, notation = _numbers(table, name, settings)
+    column, as_text = table.frame[name], name in reading.categorical
+    if not as_text and (name in reading.numeric or _is_numeric(column, options)):
+        numbers, notation = _numbers(table, name, reading)
         if np.isnan(numbers).all():
             return Target(name), numbers
-        if not _are_classes(name, numbers, settings):
-            notices.info(f"Task: regression, as {name} is numeric. --task overrides this.")
+        if not (_asks_for_classes(options) or _are_classes(name, numbers, algorithm)):
+            notices.info(
+                f"Task: regression, as {name} is numeric. {option('task')} overrides this."
+            )
             return Target(name, notation=notation), _within_range(table, name, numbers)
         # Whole numbers beyond 2**53 are told apart only in their own type.
         cells = Cells.of(column if column.dtype.kind in "iu" else pd.Series(numbers))
@@ -53,18 +59,20 @@ def infer_target(
         cells, notation = Cells.of(column), None
     if not cells.texts:
         return Target(name), cells.spread(np.empty(0))
-    classes = _classes(table, name, cells, settings, exact=as_text)
-    if settings.task is None:
+    classes = _classes(table, name, cells, options, exact=as_text)
+    if options.task is None:
         found = counted(len(classes), "class", "classes")
-        notices.info(f"Task: classification, as {name} has {found}. --task overrides this.")
-    target = _with_costs_and_weights(Target(name, classes, notation=notation), settings)
+        notices.info(
+            f"Task: classification, as {name} has {found}. {option('task')} overrides this."
+        )
+    target = _with_costs_and_weights(Target(name, classes, notation=notation), options)
     return target, cells.spread(_codebook(classes).codes_of(cells))
 
 
-def encode_target(table: Table, name: str, target: Target, settings: Settings) -> Floats:
-    """A later table's targets: NaN where there is none, and `n_classes` for a new class."""
+def encode_target(table: Table, name: str, target: Target, reading: ReadingOptions) -> Floats:
+    """Read a later table's targets: NaN where there is none, and `n_classes` for a new class."""
     if not target.classes:
-        return _within_range(table, name, _numbers(table, name, settings, target)[0])
+        return _within_range(table, name, _numbers(table, name, reading, target)[0])
     cells = Cells.of(table.frame[name])
     codebook = _codebook(target.classes)
     codes = codebook.codes_of(cells)
@@ -78,7 +86,7 @@ def encode_target(table: Table, name: str, target: Target, settings: Settings) -
 
 
 def labelled_rows(table: Table, targets: Floats) -> tuple[Table, Floats]:
-    """Only the rows that have a target."""
+    """Keep only the rows that have a target."""
     if not len(table):
         raise InputError(f"{table.name} has column names but no rows.")
     labelled = ~np.isnan(targets)
@@ -93,8 +101,8 @@ def are_weights(weights: Floats) -> Mask:
     return np.asarray(weights == 0) | ((weights >= MIN_WEIGHT) & (weights <= MAX_WEIGHT))
 
 
-def row_weights(table: Table, name: str, settings: Settings) -> Floats:
-    weights, _ = _numbers(table, name, settings)
+def row_weights(table: Table, name: str, reading: ReadingOptions) -> Floats:
+    weights, _ = _numbers(table, name, reading)
     if not (usable := are_weights(weights)).all():
         row = int(np.argmin(usable))
         found = "missing" if np.isnan(weights[row]) else number_text(weights[row])
@@ -108,60 +116,51 @@ def row_weights(table: Table, name: str, settings: Settings) -> Floats:
 
 
 def _numbers(
-    table: Table, name: str, settings: Settings, trained: Target | None = None
+    table: Table, name: str, reading: ReadingOptions, trained: Target | None = None
 ) -> tuple[Floats, Notation | None]:
     if typed_kind(table.frame[name]) == "number":
         return typed_values(table, name).astype(np.float64, copy=False), table.typed_notation
     parsed = Parsed.of(Cells.of(table.frame[name]), "number")
     trained = trained or Target(name)
-    if not (trained.lenient or is_lenient(table, name, settings)):
+    if not (trained.lenient or is_lenient(table, name, reading)):
         refuse_misfits(table, name, parsed, may_be_categories=True)
-    return parsed_values(table, name, parsed, settings, trained.notation)
+    return parsed_values(table, name, parsed, reading, trained.notation)
 
 
-def _is_numeric(column: pd.Series, settings: Settings) -> bool:
-    if typed_kind(column) == "number" or column.name in settings.numeric:
+def _is_numeric(column: pd.Series, options: ColumnOptions) -> bool:
+    if typed_kind(column) == "number":
         return True
     parsed = ordered_reading(cells := Cells.of(column))
     if parsed is None or parsed.kind == "date":
         return False
     if parsed.strays.any():
-        return not _asks_for_classes(settings)
+        return not _asks_for_classes(options)
     # Classes such as 01 or 10% would lose their spelling as numbers.
     is_spelled = any(map(LEADING_ZERO.fullmatch, cells.texts))
     is_dressed = any(parsed.units)
     return not (
         (is_spelled and len(cells.texts) <= _FEW_VALUES)
-        or ((is_spelled or is_dressed) and _asks_for_classes(settings))
+        or ((is_spelled or is_dressed) and _asks_for_classes(options))
     )
 
 
-def _asks_for_classes(settings: Settings) -> bool:
-    given = settings.classes or settings.class_weight or settings.costs
-    return settings.task == "classification" or bool(given)
+def _asks_for_classes(options: ColumnOptions) -> bool:
+    given = options.classes or options.class_weight or options.costs
+    return options.task == "classification" or bool(given)
 
 
-def _are_classes(name: str, numbers: Floats, settings: Settings) -> bool:
-    if _asks_for_classes(settings):
-        return True
+def _are_classes(name: str, numbers: Floats, algorithm: Algorithm) -> bool:
     known = numbers[~np.isnan(numbers)]
     are_whole = bool((known == np.floor(known)).all())
-    if settings.algorithm not in _ONLY_CLASSIFY:
+    if "regression" in algorithm.tasks:
         return are_whole and len(pd.unique(known)) <= _FEW_VALUES
     if not are_whole:
         raise InputError(
-            f"{settings.algorithm} only classifies, and {name!r} holds fractional numbers. Use "
-            "--algorithm cart for regression, or --task classification if they are classes."
+            f"{algorithm.name} only classifies, and {name!r} holds fractional numbers. Use "
+            f"{option('algorithm', 'cart')} for regression, or {option('task', 'classification')} "
+            "if they are classes."
         )
     return True
-
-
-def _check_regression_settings(settings: Settings) -> None:
-    if settings.algorithm in _ONLY_CLASSIFY:
-        raise InputError(f"{settings.algorithm} only classifies. For regression, use cart.")
-    for setting in ("classes", "class_weight", "costs"):
-        if getattr(settings, setting):
-            raise InputError(f"--{setting.replace('_', '-')} does not apply to regression.")
 
 
 def _within_range(table: Table, name: str, numbers: Floats) -> Floats:
@@ -174,7 +173,7 @@ def _within_range(table: Table, name: str, numbers: Floats) -> Floats:
 
 
 def _numeric_class(text: str, codebook: Codebook, target: Target) -> float:
-    """The code of another way to write a numeric class, or NaN for a word that means a gap."""
+    """Find the code of another way to write a numeric class, or NaN for a word for a gap."""
     if text in GAP_WORDS:
         return np.nan
     if (number := parse_number(text)) is None:
@@ -188,25 +187,26 @@ def _numeric_class(text: str, codebook: Codebook, target: Target) -> float:
 
 
 def _classes(
-    table: Table, name: str, cells: Cells, settings: Settings, exact: bool
+    table: Table, name: str, cells: Cells, options: ColumnOptions, exact: bool
 ) -> tuple[str, ...]:
     found, variants = find_levels(cells, exact)
     if len(found) > MAX_CLASSES:
         raise InputError(
             f"{name!r} has {len(found):,} classes, over the limit of {MAX_CLASSES:,}. "
-            "Check --target, or give --task regression if these are quantities."
+            f"Check {option('target')}, or give {option('task', 'regression')} if these are "
+            "quantities."
         )
     count_variants(table, name, cells, variants)
-    if not settings.classes:
+    if not options.classes:
         return tuple(found)
     codebook = _codebook(found)
-    codes = [codebook.code(given) for given in settings.classes]
+    codes = [codebook.code(given) for given in options.classes]
     unlisted = [found[code] for code in sorted(set(range(len(found))) - set(codes))]
     listed = []
-    for given, code in zip(settings.classes, codes, strict=True):
+    for given, code in zip(options.classes, codes, strict=True):
         # A class with no rows may be declared, but beside an unlisted one it is likely a slip.
         if code == UNSEEN and unlisted:
-            raise _unknown_class("--classes", given, found)
+            raise _unknown_class("classes", given, found)
         listed.append(given if code == UNSEEN else found[code])
     return tuple(dict.fromkeys(listed + unlisted))
 
@@ -215,32 +215,36 @@ def count_variants(table: Table, name: str, cells: Cells, variants: Mapping[str,
     if variants:
         count = int(cells.counts[[text in variants for text in cells.texts]].sum())
         examples = (f"{variant} as {level}" for variant, level in variants.items())
-        table.tally.add("merged spellings (--categorical keeps them apart)", name, count, examples)
+        table.tally.add(
+            f"merged spellings ({option('categorical')} keeps them apart)", name, count, examples
+        )
 
 
-def _with_costs_and_weights(target: Target, settings: Settings) -> Target:
-    """The target with its class weights and costs."""
+def _with_costs_and_weights(target: Target, options: ColumnOptions) -> Target:
+    """Add the class weights and costs to the target."""
     codebook = _codebook(target.classes)
 
-    def index(given: str, flag: str) -> int:
+    def index(given: str, setting: str) -> int:
         if (code := codebook.code(given)) == UNSEEN:
-            raise _unknown_class(flag, given, target.classes)
+            raise _unknown_class(setting, given, target.classes)
         return code
 
-    if isinstance(settings.class_weight, dict) and settings.class_weight:
+    if isinstance(options.class_weight, dict) and options.class_weight:
         weights = [1.0] * len(target.classes)
-        for given, weight in settings.class_weight.items():
-            weights[index(given, "--class-weight")] = weight
+        for given, weight in options.class_weight.items():
+            weights[index(given, "class_weight")] = weight
         if not (any(weights) and are_weights(np.array(weights)).all()):
-            raise InputError(f"--class-weight must be 0 or {WEIGHT_RANGE}, and not all zero.")
+            raise InputError(
+                f"{option('class_weight')} must be 0 or {WEIGHT_RANGE}, and not all zero."
+            )
         target = replace(target, class_weights=tuple(weights))
-    if settings.costs:
+    if options.costs:
         costs = 1 - np.eye(len(target.classes))
-        for actual, by_predicted in settings.costs.items():
+        for actual, by_predicted in options.costs.items():
             for predicted, cost in by_predicted.items():
-                costs[index(actual, "--costs"), index(predicted, "--costs")] = cost
+                costs[index(actual, "costs"), index(predicted, "costs")] = cost
         if not are_weights(costs).all():
-            raise InputError(f"--costs must be 0 or {WEIGHT_RANGE}.")
+            raise InputError(f"{option('costs')} must be 0 or {WEIGHT_RANGE}.")
         target = replace(target, costs=tuple(map(tuple, costs.tolist())))
     return target
 
@@ -249,5 +253,7 @@ def _codebook(classes: Iterable[str]) -> Codebook:
     return Codebook({name: code for code, name in enumerate(classes)})
 
 
-def _unknown_class(flag: str, given: str, classes: Iterable[str]) -> InputError:
-    return InputError(f"{flag}: the target has no class {given!r}. {suggestion(given, classes)}")
+def _unknown_class(setting: str, given: str, classes: Iterable[str]) -> InputError:
+    return InputError(
+        f"{option(setting)}: the target has no class {given!r}. {suggestion(given, classes)}"
+    )

@@ -10,10 +10,11 @@ import pandas as pd
 
 from treeprune.reading.cells import cell_text
 from treeprune.reading.numbers import number_text
-from treeprune.render.paths import Paths, as_word
 from treeprune.settings.run import Settings
 from treeprune.support.files import spreadsheet_safe
+from treeprune.tree.conditions import as_word
 from treeprune.tree.model import Model
+from treeprune.tree.paths import Paths
 from treeprune.workflows.predict import Batch
 
 # Some spreadsheets split at semicolons and tabs, and would run what follows one.
@@ -52,11 +53,8 @@ class _Answers:
 
     def _written(self, batch: Batch, rows: list[int]) -> np.ndarray:
         tree, made = self._tree, batch.predictions
-        outputs = made.outputs[made.entry[rows]].tolist()
-        if tree.classifies:
-            predictions = [tree.schema.target.classes[at] for at in made.labels[rows].tolist()]
-        else:
-            predictions, outputs = [value for (value,) in outputs], [[]] * len(rows)
+        predictions = tree.outcome.named(made.values[rows])
+        outputs = made.outputs[made.entry[rows], : tree.schema.n_classes].tolist()
         leaves = tree.nodes.ids[made.reached[rows]].tolist()
         rules = (self._rule(batch, row) for row in rows)
         answers = map(_Answer, predictions, outputs, leaves, rules)
@@ -70,17 +68,17 @@ class _Answers:
         if tree.nodes.is_leaf[node]:
             return self._paths.rule(node)
         at = int(tree.nodes.column[node])
-        cause = "is missing" if batch.is_gap(at, row) else "has a category unseen here"
+        cause = "is missing" if batch.is_gap(tree, at, row) else "has a category unseen here"
         stop = f"{as_word(tree.schema.columns[at].name)} {cause}, so the branches are blended"
-        if tree.classifies:
-            label = made.labels[row]
+        if tree.schema.n_classes:
+            label = made.values[row]
             chance = made.outputs[made.entry[row], label]
             stop += f": {as_word(tree.schema.target.classes[label])} with probability {chance:.4g}"
         return " and ".join([*self._paths.conditions(node), stop])
 
 
 def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -> Iterator[str]:
-    """The kept columns, then the prediction, each class's probability, the leaf and the rule."""
+    """Write the kept columns, the prediction, each class's probability, the leaf and the rule."""
 
     def cell(text: str) -> str:
         if text.isalnum():
@@ -95,7 +93,8 @@ def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -
         return ",".join([first, *map(number_text, probabilities), str(leaf), *last])
 
     own = ["prediction", *(f"probability_{name}" for name in tree.schema.target.classes), "leaf"]
-    own += ["rule"] * settings.explain
+    if settings.explain:
+        own.append("rule")
     answers = _Answers(tree, settings.explain, line_end)
     for count, batch in enumerate(batches):
         if count == 0:
@@ -107,7 +106,7 @@ def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -
 
 
 def predictions_json(tree: Model, batches: Iterable[Batch], settings: Settings) -> Iterator[str]:
-    """One object, with a line for each row."""
+    """Write one object, with a line for each row."""
 
     def members(answer: _Answer) -> str:
         by_class = dict(zip(tree.schema.target.classes, answer.probabilities, strict=True))
@@ -140,7 +139,7 @@ def _pieces(batch: Batch) -> Iterator[slice]:
 
 
 def _renamed(kept: list[str], own: list[str]) -> Iterator[str]:
-    """A kept column gives way to one of ours, since scripts look for those by name."""
+    """Rename kept columns that clash with ours, since scripts look for those by name."""
     reserved = {name.casefold() for name in own}
     taken = reserved | {name.casefold() for name in kept}
     for name in kept:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import cache
 
-from treeprune.errors import counted
-from treeprune.render.paths import Paths, as_word
-from treeprune.render.terminal.style import number
+from treeprune.support.figures import number
+from treeprune.support.text import counted
+from treeprune.tree.conditions import as_word
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import SHARED
-from treeprune.workflows.leaves import training_figures, widest_leaves
+from treeprune.tree.paths import Paths
 
 _BLENDING = (
     "A row that meets no rule has a gap or an unseen category at some test. It gets a blend of "
@@ -28,18 +28,16 @@ def _heading(tree: Model) -> str:
 
 
 def _rules(tree: Model) -> Iterator[str]:
-    nodes, trained = tree.nodes, training_figures(tree)
+    nodes, trained = tree.nodes, tree.outcome.quality()
     tests = {leaf: "\n  and  ".join(texts) for leaf, texts in Paths(tree).of_every_leaf()}
     target, shown = as_word(tree.schema.target.name), cache(number)
-    if tree.classifies:
-        classes = [as_word(name) for name in tree.schema.target.classes]
-        answers = [classes[label] for label in tree.labels.tolist()]
-        quality = cache("precision {:.1%}".format)
-    else:
-        answers = [f"{value:.10g}" for value in tree.outputs[:, 0].tolist()]
-        quality = cache(lambda rmse: f"RMSE {number(rmse)}")
+    answers = [
+        as_word(answer) if isinstance(answer, str) else f"{answer:.10g}"
+        for answer in tree.outcome.named(tree.outcome.decisions)
+    ]
+    quality = cache(tree.outcome.quality_text)
     ids, weights, figures = nodes.ids.tolist(), nodes.weight.tolist(), trained.quality.tolist()
-    for leaf in widest_leaves(tree):
+    for leaf in tree.nodes.widest_leaves():
         weight = weights[leaf]
         support = "no training rows"
         if weight:

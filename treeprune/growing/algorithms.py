@@ -1,102 +1,63 @@
-"""The algorithms by name, with their defaults."""
+"""Grows trees by the algorithm that a recipe names."""
 
 from collections.abc import Iterator
-from functools import partial
+from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
+from msgspec import structs
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.schema import Schema
 from treeprune.errors import InputError
-from treeprune.growing.c45 import C45
-from treeprune.growing.distilled.grower import distil
-from treeprune.growing.engine import grow_trees
-from treeprune.growing.id3 import Id3
-from treeprune.growing.oblivious import Oblivious
-from treeprune.growing.presorted import Presorted, Sample
-from treeprune.growing.splitter import Splitter
-from treeprune.settings.run import Criterion, Settings
-from treeprune.support import threads
+from treeprune.settings.algorithms import ALGORITHMS
+from treeprune.settings.fields import Task
+from treeprune.settings.options import GrowthOptions
+from treeprune.support.advice import option
 from treeprune.support.arrays import Ints
 from treeprune.tree.history import Recipe
 from treeprune.tree.model import Model
 
-# CART is the engine's plain binary splitting.
-RULES: dict[str, type[Splitter]] = {
-    "cart": Splitter, "distilled": Splitter, "id3": Id3, "c45": C45, "oblivious": Oblivious,
-}  # fmt: skip
 
-# Trees of this many cells each get a thread. Smaller ones are grown in batches, and larger ones
-# have enough work in each level to share.
-_MIDDLING = range(500_000, 4_000_000)
-
-
-def recipe_for(settings: Settings, schema: Schema) -> Recipe:
-    """The growth settings with their defaults filled in, checked against the task."""
-    algorithm = settings.algorithm
-    multiway = RULES[algorithm].multiway
-    criteria: tuple[Criterion, ...]
-    if schema.task == "regression":
-        if multiway:
-            raise InputError(
-                f"{algorithm} only classifies. For regression use --algorithm cart or distilled."
-            )
-        criteria = ("sse",)
-    elif algorithm == "c45":
-        criteria = ("entropy",)
-    else:
-        criteria = ("gini", "entropy") if algorithm == "cart" else ("entropy", "gini")
-    if settings.criterion not in (None, *criteria):
+def recipe_for(options: GrowthOptions, task: Task, seed: int = 0) -> Recipe:
+    """Fill in the algorithm's defaults, and check the options against it and the task."""
+    algorithm = ALGORITHMS[options.algorithm]
+    if task not in algorithm.tasks:
+        first, *others = (name for name, other in ALGORITHMS.items() if task in other.tasks)
         raise InputError(
-            f"--criterion {settings.criterion} does not fit {schema.task} with {algorithm}. "
-            f"Use {' or '.join(criteria)}."
+            f"{algorithm.name} only classifies. For {task} use "
+            f"{' or '.join([option('algorithm', first), *others])}."
         )
-    distilled = algorithm == "distilled"
-    if distilled and settings.missing == "fractional":
-        raise InputError("A distilled tree shares no rows. Use --missing direction or impute.")
+    criteria = algorithm.criteria[task]
+    for name, allowed in {"criterion": criteria, "missing": algorithm.missing}.items():
+        if (value := getattr(options, name)) not in (None, *allowed):
+            raise InputError(
+                f"{option(name, value)} does not fit {task} with {algorithm.name}. Use "
+                f"{' or '.join(allowed)}."
+            )
+    given: dict[str, Any] = structs.asdict(options) | {"seed": seed}
     return Recipe(
-        algorithm,
-        criterion=settings.criterion or criteria[0],
-        missing=settings.missing or ("fractional" if multiway else "direction"),
-        max_depth=settings.max_depth,
-        min_leaf=2.0 * (algorithm == "c45") if settings.min_leaf is None else settings.min_leaf,
-        min_split=settings.min_split or 0.0,
-        min_gain=settings.min_gain or 0.0,
-        guard_levels=settings.min_level > 0,
-        favor=settings.favor if distilled else "size",
-        max_leaves=settings.max_leaves if distilled else None,
-        seed=settings.seed if distilled else 0,
+        algorithm.name,
+        criterion=options.criterion or criteria[0],
+        missing=options.missing or algorithm.missing[0],
+        max_depth=options.max_depth,
+        min_leaf=algorithm.min_leaf if options.min_leaf is None else options.min_leaf,
+        min_split=options.min_split or 0.0,
+        min_gain=options.min_gain or 0.0,
+        guard_levels=options.min_level > 0,
+        **{name: given[name] for name in algorithm.options},
     )
 
 
 def grow(data: Dataset, recipe: Recipe) -> Model:
-    """One tree on all the rows."""
-    return next(grow_each(data, recipe, [np.arange(len(data))]))
+    """Grow one tree on all the rows."""
+    return next(grow_subsets(data, recipe, [np.arange(len(data))]))
 
 
-def grow_each(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator[Model]:
-    """A tree on each subset of the rows. They share one sort."""
-
-    def sample(rows: Ints) -> Sample:
-        if not data.weights[rows].any():
-            raise InputError(
-                "Every training row has zero weight. Check --weight and --class-weight."
-            )
-        return Sample.of(data, rows)
-
-    if recipe.algorithm == "distilled":
-        return (distil(data.take(sample(rows).rows), recipe) for rows in subsets)
-    table = Presorted(data, once=len(subsets) == 1)
-    new_splitter = partial(RULES[recipe.algorithm], table, recipe)
-    cells = len(data) * (len(data.values) + data.schema.n_classes)
-    if len(subsets) == 1 or cells < _MIDDLING.start:
-        trees = grow_trees(list(map(sample, subsets)), new_splitter())
-    elif cells in _MIDDLING:
-        table.sorted_lists()
-        trees = threads.in_waves(
-            lambda rows: next(grow_trees([sample(rows)], new_splitter())), subsets
+def grow_subsets(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator[Model]:
+    """Grow a tree on each subset of the rows."""
+    if not all(data.weights[rows].any() for rows in subsets):
+        raise InputError(
+            f"Every training row has zero weight. Check {option('weight')} and "
+            f"{option('class_weight')}."
         )
-    else:
-        splitter = new_splitter()
-        trees = (next(grow_trees([sample(rows)], splitter)) for rows in subsets)
-    return (Model(data.schema, nodes, recipe) for nodes in trees)
+    return resolve_name(ALGORITHMS[recipe.algorithm].grower)(data, recipe, subsets)

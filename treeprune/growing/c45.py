@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from treeprune.growing.level import Level
+from treeprune.growing.level import Level, Ratings
 from treeprune.growing.presorted import Presorted, Sample
-from treeprune.growing.search import Ratings
 from treeprune.growing.splitter import Splitter
 from treeprune.support.arrays import Floats, Mask
 from treeprune.tree.history import Recipe
@@ -19,7 +18,7 @@ MANY_LEVELS_PER_ROW = 0.3
 
 
 class C45(Splitter):
-    multiway = c45 = rates_all = rates_split_info = True
+    c45 = rates_all = rates_split_info = True
     # Columns by trees: whether a column's gain counts towards the average.
     averaged: Mask
 
@@ -47,7 +46,8 @@ class C45(Splitter):
 
     def finish(self, nodes: Nodes, sample: Sample) -> Nodes:
         """Drop the subtrees that save no training errors, and move cuts onto real values."""
-        counts = nodes.stats if self.cost_factors is None else nodes.stats * self.cost_factors
+        factors = self.criterion.cost_factors
+        counts = nodes.stats if factors is None else nodes.stats * factors
         errors = counts.sum(axis=1) - counts.max(axis=1)
         nodes = nodes.collapse(nodes.sum_leaves(errors) >= errors - 0.001, "no gain")
         threshold = nodes.threshold.copy()

@@ -8,15 +8,16 @@ from msgspec.structs import replace
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Schema
-from treeprune.errors import InputError, suggestion
-from treeprune.growing.algorithms import RULES
+from treeprune.errors import InputError
 from treeprune.growing.engine import in_data_terms, record
 from treeprune.growing.level import Level
 from treeprune.growing.presorted import Presorted, Sample
 from treeprune.growing.search import Splits, rate
+from treeprune.growing.splitter import splitter_for
+from treeprune.support.advice import suggestion
 from treeprune.tree.history import Recipe
 from treeprune.tree.model import Model
-from treeprune.tree.view import Split
+from treeprune.tree.splits import Split
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,12 @@ class Candidate:
 
 
 def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, list[Candidate]]:
-    """The impurity of the node that holds the sample, and a candidate for each column."""
+    """Find the impurity of the node that holds the sample, and a candidate for each column."""
     table = Presorted(data)
-    splitter = RULES[recipe.algorithm](table, recipe)
+    splitter = splitter_for(table, recipe)
     splitter.rates_all = splitter.rates_split_info = True
     splitter.prepare([Sample.of(data)])
-    level = Level.of_roots([sample], splitter)
+    level = Level.of_roots([sample], splitter.criterion, splitter.scratch)
     per_row = float(level.scale[0] / level.weight[0])
     impurity = float(level.impurity[0]) * per_row
     if not (impurity and table.columns):
@@ -50,7 +51,7 @@ def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, li
         if ratings.gains[at, 0] < 0:
             found.append(Candidate(column.name))
             continue
-        splits = Splits(level, splitter)
+        splits = Splits(level)
         splits.settle(level, ratings, np.array([at]), splitter)
         stump = Model(
             data.schema,
@@ -62,13 +63,15 @@ def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, li
             ratings.split_infos[at, 0] / level.weight[0],
         )
         best = priorities[at, 0] >= max(priorities.max() - tolerance[0], 0)
-        info, ratio = (float(info), gain / info) if splitter.entropy and info > 0 else (None, None)
+        info, ratio = (
+            (float(info), gain / info) if splitter.criterion.entropy and info > 0 else (None, None)
+        )
         found.append(Candidate(column.name, stump.root.split, gain, info, ratio, bool(best)))
     return impurity, found
 
 
 def with_cuts(train: Dataset, wishes: Mapping[str, float | str]) -> Schema:
-    """The schema with these numeric columns made two-valued: at a value, "best" or "half-max"."""
+    """Make these numeric columns two-valued: at a value, "best" or "half-max"."""
     columns = list(train.schema.columns)
     numeric = {column.name: at for at, column in enumerate(columns) if column.kind != "category"}
     for name, wish in wishes.items():

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from treeprune.errors import InputError, notices
-from treeprune.growing.level import Division, Level
+from treeprune.growing.level import Division, Level, Ratings
 from treeprune.growing.presorted import Sample
-from treeprune.growing.search import Ratings, Splits, rate
+from treeprune.growing.search import Splits, rate
 from treeprune.growing.splitter import Splitter
 from treeprune.kernels.routing import Router
 from treeprune.kernels.search import first_best
 from treeprune.limits import MAX_COUNTS, MAX_NODES
 from treeprune.support import progress
+from treeprune.support.advice import option
 from treeprune.support.arrays import Ints
-from treeprune.tree.nodes import REASONS, SHARED, Nodes
+from treeprune.tree.nodes import SHARED, STOPS, Nodes
 
 # Small trees are grown side by side, up to this many cells, to share the cost of each level.
 _BATCH_CELLS = 1 << 21
@@ -22,14 +23,14 @@ _BATCH_CELLS = 1 << 21
 _SHARED_CELLS = 1 << 24
 
 _PURE, _EMPTY, _SMALL, _DEEP, _NO_SPLIT, _NO_GAIN = map(
-    REASONS.index, ("pure", "empty", "too small", "max depth", "no split", "no gain")
+    STOPS.index, ("pure", "empty", "too small", "max depth", "no split", "no gain")
 )
 
 
 def grow_trees(samples: list[Sample], splitter: Splitter) -> Iterator[Nodes]:
-    """A tree for each sample."""
+    """Grow a tree for each sample."""
     cells = max(len(sample.rows) for sample in samples) * (
-        len(splitter.table.columns) + splitter.n_classes + 4
+        len(splitter.table.columns) + splitter.criterion.n_classes + 4
     )
     # Trees that share rows must not crowd each other out of the room for them.
     shares = len(samples) > 1 and splitter.fractional and np.isnan(splitter.table.values).any()
@@ -38,7 +39,9 @@ def grow_trees(samples: list[Sample], splitter: Splitter) -> Iterator[Nodes]:
         batch = samples[first : first + size]
         splitter.prepare(batch)
         forest, origin = grow_below(
-            Level.of_roots(batch, splitter), splitter.table.lists_for(batch), splitter
+            Level.of_roots(batch, splitter.criterion, splitter.scratch),
+            splitter.table.lists_for(batch),
+            splitter,
         )
         for sample, nodes in zip(batch, _apart(forest, origin, len(batch)), strict=True):
             numbered = nodes.replace(ids=np.arange(len(nodes), dtype=np.int32))
@@ -46,7 +49,7 @@ def grow_trees(samples: list[Sample], splitter: Splitter) -> Iterator[Nodes]:
 
 
 def _apart(forest: Nodes, origin: Ints, count: int) -> Iterable[Nodes]:
-    """The trees that were grown side by side."""
+    """Separate the trees that were grown side by side."""
     if count == 1:
         return [forest]
     order = np.argsort(origin, kind="stable")
@@ -56,7 +59,7 @@ def _apart(forest: Nodes, origin: Ints, count: int) -> Iterable[Nodes]:
 def grow_below(
     level: Level, lists: Ints, splitter: Splitter, division: Division | None = None
 ) -> tuple[Nodes, Ints]:
-    """The level's nodes and all below them, breadth first, and the origin of each.
+    """Grow the level's nodes and all below them, breadth first, and the origin of each.
 
     The lists are used up. Given the division that made the level, they are its parents' lists.
     """
@@ -66,7 +69,7 @@ def grow_below(
     with progress.task("Growing", float(level.size.sum())) as advance:
         while True:
             reason = _early_stops(level, splitter)
-            splits = Splits(level, splitter)
+            splits = Splits(level)
             if not reason.all():
                 wanted = (reason == 0) & splitter.allowed(level)
                 ratings = rate(level, lists, wanted, splitter, division)
@@ -80,18 +83,19 @@ def grow_below(
             if division is None:
                 break
             n_nodes += len(division.known)
-            if n_nodes > MAX_NODES or n_nodes * splitter.n_classes > MAX_COUNTS:
+            if n_nodes > MAX_NODES or n_nodes * splitter.criterion.n_classes > MAX_COUNTS:
                 raise InputError(
                     f"The tree would pass the limit of {MAX_NODES:,} nodes, or {MAX_COUNTS:,} "
-                    "nodes × classes. Stop it sooner with --max-depth or --min-leaf."
+                    f"nodes × classes. Stop it sooner with {option('max_depth')} or "
+                    f"{option('min_leaf')}."
                 )
-            level = division.children()
+            level = division.children(splitter.scratch)
     del lists, ratings  # joining the levels takes as much memory again as they do
     return Nodes.concatenate(parts), np.concatenate(origins)
 
 
 def _early_stops(level: Level, splitter: Splitter) -> Ints:
-    """Why each node is a leaf before any search, or 0. Later reasons override earlier ones."""
+    """Find why each node is a leaf before any search, or 0. Later reasons override earlier."""
     reason = np.zeros(len(level), np.uint8)
     if not splitter.table.columns:
         reason[:] = _NO_SPLIT
@@ -104,14 +108,14 @@ def _early_stops(level: Level, splitter: Splitter) -> Ints:
 
 
 def _choose(level: Level, ratings: Ratings, splitter: Splitter, reason: Ints) -> Ints:
-    """Each node's column, or -1 with the reason filled in."""
+    """Choose each node's column, or -1 with the reason filled in."""
     columns = first_best(*splitter.priorities(level, ratings))
     reason[(columns < 0) & (reason == 0)] = _NO_SPLIT
     if splitter.recipe.min_gain or not splitter.splits_at_zero_gain:
         gain = ratings.gains[columns, np.arange(len(level))]
-        weak = (gain + level.tolerance) * level.scale < splitter.recipe.min_gain * level.weight
+        weak = (gain + ratings.tolerance) * level.scale < splitter.recipe.min_gain * level.weight
         if not splitter.splits_at_zero_gain:
-            weak |= gain <= level.tolerance
+            weak |= gain <= ratings.tolerance
         reason[weak & (reason == 0)] = _NO_GAIN
         columns[weak] = -1
     return columns
@@ -119,7 +123,7 @@ def _choose(level: Level, ratings: Ratings, splitter: Splitter, reason: Ints) ->
 
 def _divide(level: Level, splits: Splits, splitter: Splitter, room: int) -> Division:
     """Divide the level, and decide where rows that the splits do not list will go."""
-    division = Division(level, splits.n_children, splits.branches, splitter)
+    division = Division(level, splits.n_children, splits.branches)
     splits.fallback[:] = division.heaviest()
     if splitter.fractional:
         if division.child_starts[-1] > room:
@@ -131,7 +135,7 @@ def _divide(level: Level, splits: Splits, splitter: Splitter, room: int) -> Divi
             splits.gap[crowded] = splits.fallback[crowded]
             heaviest = np.repeat(splits.fallback, np.diff(level.starts))
             branches = np.where(splits.branches == SHARED, heaviest, splits.branches)
-            division = Division(level, splits.n_children, branches, splitter)
+            division = Division(level, splits.n_children, branches)
         splits.fallback[splits.n_children > 0] = SHARED
     return division
 
@@ -160,5 +164,5 @@ def in_data_terms(nodes: Nodes, splitter: Splitter) -> Nodes:
     fills = np.array([[column.fill] for column in columns], np.float64)
     filled = np.flatnonzero(~nodes.is_leaf & ~np.isnan(fills[nodes.column, 0]))
     gap = nodes.gap.copy()
-    gap[filled] = Router(nodes, fills).branches(filled, 0)
+    gap[filled] = Router(fills, **nodes.routing_arrays()).branches(filled, 0)
     return nodes.replace(gap=gap)

@@ -4,5 +4,4 @@ from treeprune.growing.splitter import Splitter
 
 
 class Id3(Splitter):
-    multiway = True
     splits_at_zero_gain = False

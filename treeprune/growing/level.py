@@ -1,39 +1,66 @@
 """All the nodes at one depth, and their division into the next."""
 
-from functools import cache
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from treeprune.growing.presorted import Sample
-from treeprune.growing.splitter import Splitter
 from treeprune.kernels import slots
 from treeprune.support import threads
-from treeprune.support.arrays import Floats, Ints, Mask, starts_of
+from treeprune.support.arrays import Floats, Ints, Mask, Scratch, starts_of
 
 _NO_TABLE = np.empty(0)
-# Whole weights up to this much per row look x·lg x up in a table.
-_TABLE_PER_ROW = 16
+
+
+class Criterion(ABC):
+    """How nodes are summed up for the search. The kernels rate splits by squares or by entropy."""
+
+    entropy = False
+    # 0 if the search sees one channel of amounts.
+    n_classes = 0
+    # What each class's weight is multiplied by in the search, if mistakes have costs.
+    cost_factors: Floats | None = None
+
+    @abstractmethod
+    def sum_up(self, level: "Level") -> None:
+        """Fill in each node's statistics and impurity, and each slot's amount."""
+
+    def xlogx_table(self, roots: "Level") -> Floats:
+        """Tabulate x·lg x for the counts below these roots, if that would speed the search."""
+        return _NO_TABLE
 
 
 class Level:
-    """Node i owns the slots from starts[i] to starts[i + 1]. A slot holds a row, or a share of one.
+    """The nodes at one depth. Node i owns the slots from starts[i] to starts[i + 1].
 
-    A slot's *size* is its true weight. Its *weight* in the search also reflects any costs.
+    A slot holds a row, or a share of one. Its *size* is its true weight, and its *weight* in the
+    search also reflects any costs.
     """
 
-    def __init__(self, depth: int, starts: Ints, origin: Ints, splitter: Splitter) -> None:
-        self.depth, self.starts = depth, starts
+    stats: Floats
+
+    def __init__(
+        self, depth: int, starts: Ints, origin: Ints, criterion: Criterion, scratch: Scratch
+    ) -> None:
+        self.depth, self.starts, self.criterion, self.scratch = depth, starts, criterion, scratch
         # The sample, and so the tree, that each node belongs to.
         self.origin = origin
         # A level outlives its parent but not its child, so two sets of arrays take turns.
         count, turn = int(starts[-1]), depth % 2
         self.rows, self.channels = (
-            splitter.scratch.array((name, turn), count, np.int32) for name in ("rows", "channels")
+            scratch.array((name, turn), count, np.int32) for name in ("rows", "channels")
         )
         self.sizes, self.targets, self.amounts, self.totals = (
-            splitter.scratch.array((name, turn), count, np.float64)
+            scratch.array((name, turn), count, np.float64)
             for name in ("sizes", "targets", "amounts", "totals")
         )
+        self.size, self.impurity = np.zeros((2, len(origin)))
+        self.weights, self.weight = self.sizes, self.size
+        # By node: its channels, and what puts a gain into the target's own units.
+        self.width, self.scale = np.ones(len(origin), np.int32), np.ones(len(origin))
         self.unweighted = False
         self.xlogx_table: Floats = _NO_TABLE
 
@@ -41,67 +68,66 @@ class Level:
         return len(self.origin)
 
     @classmethod
-    def of_roots(cls, samples: list[Sample], splitter: Splitter) -> "Level":
+    def of_roots(cls, samples: list[Sample], criterion: Criterion, scratch: Scratch) -> "Level":
         starts = starts_of(np.array([len(sample.rows) for sample in samples]))
-        level = cls(0, starts, np.arange(len(samples)), splitter)
+        level = cls(0, starts, np.arange(len(samples)), criterion, scratch)
         np.concatenate([sample.rows for sample in samples], out=level.rows)
         np.concatenate([sample.weights for sample in samples], out=level.sizes)
         np.concatenate([sample.targets for sample in samples], out=level.targets)
-        if splitter.cost_factors is None:
-            level.unweighted = bool(np.all(level.sizes == 1))
-            heaviest = max(float(sample.weights.sum()) for sample in samples)
-            whole = level.unweighted or not np.any(level.sizes % 1)
-            if splitter.entropy and whole and heaviest <= _TABLE_PER_ROW * len(level.rows):
-                level.xlogx_table = _xlogx_table(int(heaviest).bit_length())
-        level.sum_up(splitter)
+        level.unweighted = criterion.cost_factors is None and bool(np.all(level.sizes == 1))
+        criterion.sum_up(level)
+        level.xlogx_table = criterion.xlogx_table(level)
         return level
 
-    def sum_up(self, splitter: Splitter) -> None:
-        """Work out each node's statistics, and each slot's part in the search."""
-        n_nodes, cost_factors = len(self), splitter.cost_factors
-        self.weights = self.sizes
-        if cost_factors is not None:
-            self.weights = self.sizes * cost_factors[self.targets.astype(np.intp)]
-        self.stats = np.zeros((n_nodes, splitter.n_classes or 2))
-        self.size, self.impurity = np.zeros(n_nodes), np.zeros(n_nodes)
-        self.width = np.ones(n_nodes, np.int32)
-        # What a gain is multiplied by to be in the target's own units.
-        self.scale = np.ones(n_nodes)
-
-        def sum_block(first: int, stop: int) -> None:
-            if splitter.n_classes:
-                by_class = np.ones(splitter.n_classes) if cost_factors is None else cost_factors
-                slots.sum_classes(self, first, stop, by_class, splitter.entropy)
-            else:
-                slots.sum_numbers(self, first, stop)
-
-        threads.in_runs(sum_block, self.starts)
-        self.weight = (
-            self.size if cost_factors is None else np.sum(self.stats * cost_factors, axis=1)
+    def run(self, kernel: Callable[..., None], **arguments: object) -> None:
+        """Call a kernel of `slots` on runs of the nodes, in threads."""
+        threads.in_runs(
+            partial(kernel, starts=self.starts, sizes=self.sizes, **arguments), self.starts
         )
-        self.tolerance = splitter.tolerance(self)
+
+
+class Ratings:
+    """The best split of each column at each node, as arrays of columns by nodes.
+
+    Gains and split infos are multiplied by the node's weight. A gain of -1 means no split.
+    """
+
+    def __init__(self, lists: Ints, wanted: Mask, tolerance: Floats, with_split_info: bool) -> None:
+        self.lists, self.wanted = lists, wanted.view(np.uint8)
+        # By node: gains closer than this are tied, so that rounding never decides.
+        self.tolerance = tolerance
+        self.gains = np.empty(wanted.shape)
+        self.cuts = np.empty(wanted.shape, np.int32)
+        self.split_infos = np.zeros(wanted.shape if with_split_info else (0, 1))
 
 
 class Division:
     """How the slots of a level go to its children. A branch of -1 shares a slot among them all."""
 
-    def __init__(self, level: Level, n_children: Ints, branches: Ints, splitter: Splitter) -> None:
-        self.splitter = splitter
+    def __init__(self, level: Level, n_children: Ints, branches: Ints) -> None:
         self.level, self.n_children, self.branches = level, n_children, branches
-        self.parent_starts, self.first_child = level.starts, starts_of(n_children)
+        self.first_child = starts_of(n_children)
         # Padded, so that two threads' cursors never share a cache line.
         self.most_children = int(n_children.max()) + 8
         self.n_shared = np.zeros(len(level), np.int64)
         # The weight that goes whole to each child.
         self.known = np.zeros(self.first_child[-1])
         counts = np.zeros(len(self.known), np.int64)
-        threads.in_runs(lambda *run: slots.count_branches(level, self, counts, *run), level.starts)
+        level.run(
+            slots.count_branches, first_child=self.first_child, branches=branches, known=self.known,
+            n_shared=self.n_shared, unweighted=level.unweighted, counts=counts,
+        )  # fmt: skip
         self.shares = bool(self.n_shared.any())
         if self.shares:
-            counts += np.repeat(self.n_shared, n_children) * (counts > 0)
+            counts += np.where(counts > 0, np.repeat(self.n_shared, n_children), 0)
         self.child_starts = starts_of(counts)
         self.largest_family = int(np.diff(self.child_starts[self.first_child]).max())
-        self.moves = splitter.scratch.array("moves", len(level.rows), np.int32)
+        self.moves = level.scratch.array("moves", len(level.rows), np.int32)
+
+    def arrays(self) -> dict[str, Any]:
+        """Give what the kernels that move slots and words both take, by name."""
+        names = "first_child", "child_starts", "branches", "moves", "most_children"
+        return {name: getattr(self, name) for name in names}
 
     def heaviest(self) -> Ints:
         branch = np.zeros(len(self.n_children), np.int32)
@@ -111,18 +137,15 @@ class Division:
     def parents_of(self, children: Mask) -> Ints:
         return np.flatnonzero(np.diff(starts_of(children)[self.first_child]))
 
-    def children(self) -> Level:
-        level, splitter = self.level, self.splitter
+    def children(self, scratch: Scratch) -> Level:
+        level = self.level
         origin = np.repeat(level.origin, self.n_children)
-        below = Level(level.depth + 1, self.child_starts, origin, splitter)
+        below = Level(level.depth + 1, self.child_starts, origin, level.criterion, scratch)
         if not self.shares:
             below.unweighted, below.xlogx_table = level.unweighted, level.xlogx_table
-        threads.in_runs(lambda *run: slots.move_slots(level, self, below, *run), level.starts)
-        below.sum_up(splitter)
+        level.run(
+            slots.move_slots, rows=level.rows, targets=level.targets, known=self.known,
+            new_rows=below.rows, new_sizes=below.sizes, new_targets=below.targets, **self.arrays(),
+        )  # fmt: skip
+        level.criterion.sum_up(below)
         return below
-
-
-@cache
-def _xlogx_table(bits: int) -> Floats:
-    counts = np.arange(1 << bits, dtype=np.float64)
-    return counts * np.log2(np.maximum(counts, 1))

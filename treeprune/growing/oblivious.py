@@ -3,8 +3,7 @@
 import numpy as np
 
 from treeprune.growing.id3 import Id3
-from treeprune.growing.level import Level
-from treeprune.growing.search import Ratings
+from treeprune.growing.level import Level, Ratings
 from treeprune.support.arrays import Floats, Ints, Mask
 
 
@@ -19,6 +18,6 @@ class Oblivious(Id3):
     def priorities(self, level: Level, ratings: Ratings) -> tuple[Floats, Floats]:
         if level.depth == 0:
             # Rounded, so that equal gains keep the order of their columns.
-            priority = np.round(ratings.gains / np.maximum(level.tolerance, 1e-300) / 10)
+            priority = np.round(ratings.gains / np.maximum(ratings.tolerance, 1e-300) / 10)
             self.turns = np.argsort(np.argsort(-priority, axis=0, kind="stable"), axis=0)
         return super().priorities(level, ratings)

@@ -20,7 +20,7 @@ class Sample:
 
     @classmethod
     def of(cls, data: Dataset, rows: Ints | None = None) -> "Sample":
-        """These rows of the data, or all of them."""
+        """Take these rows of the data, or all of them."""
         rows = np.flatnonzero(data.weights) if rows is None else rows[data.weights[rows] > 0]
         if len(rows) == len(data):
             return cls(np.arange(len(data)), data.weights, data.targets)
@@ -39,7 +39,7 @@ class Presorted:
         self._lists: Ints | None = None
 
     def lists_for(self, samples: list[Sample]) -> Ints:
-        """Fresh lists for a level whose nodes are the samples."""
+        """Make fresh lists for a level whose nodes are the samples."""
         master = self.sorted_lists()
         n_columns, n_rows = master.shape
         if self._once and len(samples) == 1 and np.array_equal(samples[0].rows, np.arange(n_rows)):
@@ -76,7 +76,7 @@ class Presorted:
 
 
 def _as_searched(data: Dataset) -> Floats:
-    """The values with any fills in their gaps, and two-valued columns as 0 and 1."""
+    """Fill any imputed gaps, and turn two-valued columns into 0 and 1."""
     values = data.values
     for at, column in enumerate(data.schema.columns):
         if column.fill is None and column.cut is None:

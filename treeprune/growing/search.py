@@ -2,11 +2,12 @@
 
 from functools import cache
 from threading import get_ident
+from typing import Any
 
 import numpy as np
 
 from treeprune.data.schema import MANY_LEVELS
-from treeprune.growing.level import Division, Level
+from treeprune.growing.level import Division, Level, Ratings
 from treeprune.growing.splitter import Splitter
 from treeprune.kernels.categories import CategorySearch
 from treeprune.kernels.cuts import CutSearch
@@ -21,20 +22,6 @@ _BLOCK_CELLS, _BLOCK_COLUMNS, _TILE_CELLS = 40_000_000, 16, 60_000
 _POWERS_OF_TEN = np.array([10**power for power in range(23)], np.float64)
 
 
-class Ratings:
-    """The best split of each column at each node, as arrays of columns by nodes.
-
-    Gains and split infos are multiplied by the node's weight. A gain of -1 means no split.
-    """
-
-    def __init__(self, lists: Ints, wanted: Mask, with_split_info: bool) -> None:
-        self.lists = lists
-        self.wanted = wanted.view(np.uint8)
-        self.gains = np.empty(wanted.shape)
-        self.cuts = np.empty(wanted.shape, np.int32)
-        self.split_infos = np.zeros(wanted.shape if with_split_info else (0, 1))
-
-
 def rate(
     level: Level, lists: Ints, wanted: Mask, splitter: Splitter, division: Division | None = None
 ) -> Ratings:
@@ -47,7 +34,7 @@ def rate(
     if division is not None and division.shares:
         divided = np.empty((len(lists), len(level.rows)), np.int64)
     everywhere = np.broadcast_to(wanted, (len(lists), len(level)))
-    ratings = Ratings(divided, everywhere, splitter.rates_split_info)
+    ratings = Ratings(divided, everywhere, splitter.tolerance(level), splitter.rates_split_info)
     if division is not None:
         parents = division.parents_of(np.logical_or.reduce(np.atleast_2d(wanted)))
     most = min(_BLOCK_CELLS, max(_BLOCK_COLUMNS * len(level.rows), _TILE_CELLS))
@@ -56,13 +43,17 @@ def rate(
     @cache
     def tools(thread: int) -> tuple[Partition | None, CutSearch | None, CategorySearch | None]:
         """A thread meets its columns in order, so its searches can remember the best so far."""
-        spare = splitter.scratch.array(
-            thread, division.largest_family + 1 if division else 0, np.int64
-        )
+        partition = None
+        if division:
+            spare = level.scratch.array(thread, division.largest_family + 1, np.int64)
+            partition = Partition(
+                lists, divided, parents, spare, starts=division.level.starts,
+                n_shared=division.n_shared, **division.arrays(),
+            )  # fmt: skip
         return (
-            Partition(lists, divided, division, parents, spare) if division else None,
-            None if table.is_category.all() else CutSearch(level, ratings, table, splitter),
-            CategorySearch(level, ratings, table, splitter) if table.is_category.any() else None,
+            partition,
+            None if table.is_category.all() else _cut_search(level, ratings, splitter),
+            _category_search(level, ratings, splitter) if table.is_category.any() else None,
         )
 
     def rate_block(block: int) -> None:
@@ -93,36 +84,68 @@ class Splits:
     n_values: Ints
     n_codes: Ints
 
-    def __init__(self, level: Level, splitter: Splitter) -> None:
+    def __init__(self, level: Level) -> None:
         self.arrays = blank_splits(len(level))
         vars(self).update(self.arrays)
         self.codes = self.code_branches = np.empty(0, np.int32)
-        self.branches = splitter.scratch.array("branches", len(level.rows), np.int32)
+        self.branches = level.scratch.array("branches", len(level.rows), np.int32)
 
     def settle(self, level: Level, ratings: Ratings, columns: Ints, splitter: Splitter) -> None:
         """Split each node on its column, unless that is -1."""
         table = splitter.table
         self.column[:] = columns
         # Empty branches are kept as the textbooks draw them, unless there could be thousands.
-        all_codes = table.n_codes * (splitter.multiway & (table.n_codes <= MANY_LEVELS))
+        all_codes = np.where(splitter.multiway & (table.n_codes <= MANY_LEVELS), table.n_codes, 0)
+        filled = {
+            "columns": self.column,
+            "branches": self.branches,
+            "gap_branch": self.gap,
+            "n_values": self.n_values,
+        }
 
         def settle_run(first: int, stop: int) -> Ints:
             inner = first + np.flatnonzero(columns[first:stop] >= 0)
             is_category = table.is_category[columns[inner]]
             if len(nodes := inner[~is_category]):
-                below, above = CutSearch(level, ratings, table, splitter).assign(nodes, self)
+                below, above = _cut_search(level, ratings, splitter).assign(nodes, **filled)
                 self.n_children[nodes], self.threshold[nodes] = 2, midpoints(below, above)
             if len(nodes := inner[is_category]):
-                return CategorySearch(level, ratings, table, splitter).assign(
-                    nodes, all_codes, self
+                return _category_search(level, ratings, splitter).assign(
+                    nodes, all_codes, n_children=self.n_children, n_codes=self.n_codes, **filled
                 )
             return np.empty((2, 0), np.int32)
 
         self.codes, self.code_branches = np.hstack(threads.in_runs(settle_run, level.starts))
 
 
+def _cut_search(level: Level, ratings: Ratings, splitter: Splitter) -> CutSearch:
+    return CutSearch(
+        ratings.cuts, level.totals, splitter.resolution, level.xlogx_table,
+        level.criterion.n_classes, splitter.rates_all, **_shared(level, ratings, splitter),
+    )  # fmt: skip
+
+
+def _category_search(level: Level, ratings: Ratings, splitter: Splitter) -> CategorySearch:
+    return CategorySearch(
+        splitter.charged, splitter.multiway, splitter.unit, splitter.table.most_codes,
+        level.criterion.n_classes, **_shared(level, ratings, splitter),
+    )  # fmt: skip
+
+
+def _shared(level: Level, ratings: Ratings, splitter: Splitter) -> dict[str, Any]:
+    """Gather the arguments that both searches take."""
+    owners = {
+        level: "starts rows sizes weights amounts channels width size weight impurity unweighted",
+        ratings: "wanted lists gains split_infos tolerance",
+        splitter: "min_leaf fractional c45",
+        splitter.table: "values is_category",
+        level.criterion: "entropy",
+    }
+    return {name: getattr(owner, name) for owner, names in owners.items() for name in names.split()}
+
+
 def midpoints(below: Floats, above: Floats) -> Floats:
-    """Thresholds with below ≤ threshold < above. Where `above` is a gap, any value is below."""
+    """Place thresholds with below ≤ threshold < above. Any value is below a gap."""
     middle = below / 2 + above / 2
     # Rounding to 15 digits takes the noise out of (0.1 + 0.7) / 2, so 0.4 shown is 0.4 applied.
     with np.errstate(all="ignore"):

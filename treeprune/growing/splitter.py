@@ -1,26 +1,23 @@
 """What an algorithm tells the engine. The defaults are those of plain binary splitting."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING
+from pkgutil import resolve_name
 
 import numpy as np
 
 from treeprune.data.preprocessing import unit_weight
 from treeprune.data.schema import MANY_LEVELS
+from treeprune.growing.criteria import CRITERIA
+from treeprune.growing.level import Level, Ratings
 from treeprune.growing.presorted import Presorted, Sample
+from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.support.arrays import Floats, Mask, Scratch
 from treeprune.tree.history import Recipe
-from treeprune.tree.losses import cost_weights
 from treeprune.tree.nodes import Nodes
-
-if TYPE_CHECKING:
-    from treeprune.growing.level import Level
-    from treeprune.growing.search import Ratings
 
 
 class Splitter:
-    # A branch for each category, rather than two subsets.
-    multiway = False
+    """Chooses the splits. The defaults are CART's, and other algorithms override them."""
+
     # Whether an impure node is split even when no split gains anything.
     splits_at_zero_gain = True
     # Whether the kernels apply C4.5's conditions and corrections.
@@ -32,9 +29,9 @@ class Splitter:
 
     def __init__(self, table: Presorted, recipe: Recipe) -> None:
         data = table.data
-        self.table, self.recipe, self.n_classes = table, recipe, data.schema.n_classes
-        self.scratch = Scratch()
-        self.entropy = recipe.criterion == "entropy"
+        self.table, self.recipe, self.scratch = table, recipe, Scratch()
+        self.criterion = CRITERIA[recipe.criterion](data)
+        self.multiway = ALGORITHMS[recipe.algorithm].multiway
         self.fractional = recipe.missing == "fractional"
         self.unit = unit_weight(data.weights)
         self.min_leaf = recipe.min_leaf
@@ -47,34 +44,29 @@ class Splitter:
         # Values closer than this are not cut apart.
         self.resolution = np.zeros(len(table.columns))
 
-    @cached_property
-    def cost_factors(self) -> Floats | None:
-        """What each class's weight is multiplied by in the search, if mistakes have costs."""
-        data = self.table.data
-        if not (self.n_classes and data.schema.target.costs):
-            return None
-        totals = np.bincount(data.labels, data.weights, self.n_classes).astype(np.float64)
-        return cost_weights(data.schema.target, totals)
-
     def prepare(self, samples: list[Sample]) -> None:
-        """Called before trees are grown from these samples."""
+        """Get ready to grow trees from these samples."""
 
-    def tolerance(self, level: "Level") -> Floats:
-        """Gains closer than this are tied, so that rounding never decides."""
+    def tolerance(self, level: Level) -> Floats:
+        """Give each node's margin within which gains tie, so that rounding never decides."""
         return level.impurity * 1e-10
 
-    def too_small(self, level: "Level") -> Mask:
-        """The nodes that are not worth a search."""
+    def too_small(self, level: Level) -> Mask:
+        """Mark the nodes that are not worth a search."""
         return level.size < self.min_split * (1 - 1e-9)
 
-    def allowed(self, level: "Level") -> Mask | bool:
-        """The columns that each node may split on: columns by nodes."""
+    def allowed(self, level: Level) -> Mask | bool:
+        """Mark the columns that each node may split on: columns by nodes."""
         return True
 
-    def priorities(self, level: "Level", ratings: "Ratings") -> tuple[Floats, Floats]:
-        """What columns are chosen by, or -1 if they cannot be, and each node's tie margin."""
-        return ratings.gains, level.tolerance
+    def priorities(self, level: Level, ratings: Ratings) -> tuple[Floats, Floats]:
+        """Rank the columns, with -1 for those that cannot split, and give the tie margins."""
+        return ratings.gains, ratings.tolerance
 
     def finish(self, nodes: Nodes, sample: Sample) -> Nodes:
-        """A last step on each grown tree."""
+        """Take a last step on each grown tree."""
         return nodes
+
+
+def splitter_for(table: Presorted, recipe: Recipe) -> Splitter:
+    return resolve_name(ALGORITHMS[recipe.algorithm].splitter)(table, recipe)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 def compiled() -> bool:
-    """Whether every kernel has been built for this Python."""
+    """Tell whether every kernel has been built for this Python."""
     sources = [path for path in Path(__file__).parent.glob("*.py") if path.stem != "__init__"]
     return all(
         any(source.with_suffix(suffix).exists() for suffix in EXTENSION_SUFFIXES)

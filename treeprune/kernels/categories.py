@@ -34,7 +34,7 @@ GROUPS = cython.declare(cython.const[index], 2)
 @cython.final
 @cython.cclass
 class CategorySearch(Search):
-    """A *group* is the rows of one level, or the gaps, within a node."""
+    """Searches categorical columns. A *group* is one level's rows, or the gaps, in a node."""
 
     charged: cython.uchar[::1]
     multiway: bint
@@ -52,11 +52,14 @@ class CategorySearch(Search):
     n_fields: index
     unsplit: double
 
-    def __init__(self, level: object, ratings: object, table: object, rules: object) -> None:
-        Search.__init__(self, level, ratings, table, rules)
-        self.charged, self.multiway, self.unit = rules.charged, rules.multiway, rules.unit
-        room = max(table.most_codes, rules.n_classes) + 16
-        self.tallies = np.empty((GROUPS + room, CHANNELS + max(rules.n_classes, 1)))
+    def __init__(
+        self, charged: cython.uchar[::1], multiway: bint, unit: double, most_codes: index,
+        n_classes: index, **shared: np.ndarray | float,
+    ) -> None:  # fmt: skip
+        Search.__init__(self, **shared)
+        self.charged, self.multiway, self.unit = charged, multiway, unit
+        room = max(most_codes, n_classes) + 16
+        self.tallies = np.empty((GROUPS + room, CHANNELS + max(n_classes, 1)))
         self.ends, self.keys = np.empty(room, np.int64), np.empty(room)
         self.sides, self.order, self.classes = np.empty((3, room), np.int32)
 
@@ -80,17 +83,15 @@ class CategorySearch(Search):
                     if self.split_infos.shape[0]:
                         self.split_infos[column, node] = self._split_info(self.weight[node])
 
-    def assign(self, nodes: longlong[::1], all_codes: int32[::1], splits: object) -> np.ndarray:
+    def assign(
+        self, nodes: longlong[::1], all_codes: int32[::1], *, columns: int32[::1],
+        branches: int32[::1], gap_branch: int32[::1], n_children: int32[::1], n_values: int32[::1],
+        n_codes: int32[::1],
+    ) -> np.ndarray:  # fmt: skip
         """Give each slot of these nodes its branch. Returns the codes seen and their branches.
 
         A column with `all_codes` above zero gets that many branches, empty or not.
         """
-        columns: int32[::1] = splits.column
-        branches: int32[::1] = splits.branches
-        gap_branch: int32[::1] = splits.gap
-        n_children: int32[::1] = splits.n_children
-        n_values: int32[::1] = splits.n_values
-        n_codes: int32[::1] = splits.n_codes
         room = min(self.ends.shape[0] * len(nodes), self.rows.shape[0])
         found = np.empty((2, room + np.max(all_codes) * len(nodes)), np.int32)
         codes: int32[::1] = found[0]
@@ -135,7 +136,7 @@ class CategorySearch(Search):
     @nogil
     @exceptval(check=False)
     def _search(self, column: index, node: index) -> cython.void:
-        """Leaves each group's side, and a gain of -1 if there is no split."""
+        """Find each group's side in a node's best split. The gain is -1 if there is none."""
         start, stop = self.starts[node], self.starts[node + 1]
         self.gain, self.slack = -1, self.tolerance[node]
         if self.lists[column, start] >> 32 == self.lists[column, stop - 1] >> 32:
@@ -287,7 +288,7 @@ class CategorySearch(Search):
     @nogil
     @exceptval(check=False)
     def _improves(self) -> bint:
-        """Whether the left tally against the rest is the best split yet. If so, keep its gain."""
+        """Keep the gain of the left tally against the rest, if it is the best split yet."""
         left = self.tallies[LEFT, SIZE]
         if min(left, self.tallies[TOTAL, SIZE] - left) < self.min_leaf * NEARLY:
             return False
@@ -301,7 +302,7 @@ class CategorySearch(Search):
     @nogil
     @exceptval(check=False)
     def _purity(self, tally: index, other: index, times: double) -> double:
-        """Minus the impurity of `tally + times * other`, apart from terms that no split changes."""
+        """Negate the impurity of `tally + times * other`, less terms that no split changes."""
         k: index
         weight = self.tallies[tally, WEIGHT] + times * self.tallies[other, WEIGHT]
         if weight <= 0:
@@ -319,7 +320,7 @@ class CategorySearch(Search):
     @nogil
     @exceptval(check=False)
     def _split_info(self, weight: double) -> double:
-        """Weight times the entropy of the branch weights, with unknown rows as one more."""
+        """Weigh the entropy of the branch weights, with unknown rows as one more."""
         group: index
         n_branches: index = self.n_levels if self.multiway else 2
         for group in range(n_branches):

@@ -26,7 +26,7 @@ BLOCK = cython.declare(cython.const[index], 8)
 @cython.final
 @cython.cclass
 class CutSearch(Search):
-    """A *cut* is the position of the first row on the right."""
+    """Searches numeric columns. A *cut* is the position of the first row on the right."""
 
     cuts: int32[:, ::1]
     resolution: double[::1]
@@ -54,14 +54,16 @@ class CutSearch(Search):
     cut: index
     cut_weight: double
 
-    def __init__(self, level: object, ratings: object, table: object, rules: object) -> None:
-        Search.__init__(self, level, ratings, table, rules)
-        self.cuts, self.totals, self.resolution = ratings.cuts, level.totals, rules.resolution
-        self.bars, self.rates_all = np.where(level.impurity > 0, -1.0, 0), rules.rates_all
-        self.xlogx_table, self.whole = level.xlogx_table, len(level.xlogx_table) > 0
-        self.n_classes = rules.n_classes
+    def __init__(
+        self, cuts: int32[:, ::1], totals: double[::1], resolution: double[::1],
+        xlogx_table: double[::1], n_classes: index, rates_all: bint, **shared: np.ndarray | float,
+    ) -> None:  # fmt: skip
+        Search.__init__(self, **shared)
+        self.cuts, self.totals, self.resolution = cuts, totals, resolution
+        self.bars, self.rates_all = np.where(shared["impurity"] > 0, -1.0, 0), rates_all
+        self.xlogx_table, self.whole, self.n_classes = xlogx_table, len(xlogx_table) > 0, n_classes
         # Padded, so that two threads' tallies never share a cache line.
-        self.total, self.gaps, self.left, self.terms = np.empty((4, rules.n_classes + 16))
+        self.total, self.gaps, self.left, self.terms = np.empty((4, n_classes + 16))
 
     def rate(self, first: index, stop: index, first_node: index, stop_node: index) -> None:
         """Record the best cut of its columns in one range at the nodes in another.
@@ -87,12 +89,11 @@ class CutSearch(Search):
                     if self.split_infos.shape[0]:
                         self.split_infos[column, node] = self._split_info(self.weight[node])
 
-    def assign(self, nodes: longlong[::1], splits: object) -> np.ndarray:
+    def assign(
+        self, nodes: longlong[::1], *, columns: int32[::1], branches: int32[::1],
+        gap_branch: int32[::1], n_values: int32[::1],
+    ) -> np.ndarray:  # fmt: skip
         """Give each slot of these nodes its branch. Returns the values below and above each cut."""
-        columns: int32[::1] = splits.column
-        branches: int32[::1] = splits.branches
-        gap_branch: int32[::1] = splits.gap
-        n_values: int32[::1] = splits.n_values
         beside: double[:, ::1] = np.empty((2, nodes.shape[0]))
         n: index
         i: index
@@ -122,7 +123,7 @@ class CutSearch(Search):
     @nogil
     @exceptval(check=False)
     def _search(self, node: index) -> cython.void:
-        """Leaves a gain of -1 if there is no cut, and a negated cut if gaps go left."""
+        """Find a node's best cut, negated if gaps go left. The gain is -1 if there is none."""
         start: index = self.starts[node]
         known: index = self.starts[node + 1]
         k: index
@@ -180,7 +181,7 @@ class CutSearch(Search):
     @nogil
     @exceptval(check=False)
     def _search_c45(self, known: index, known_size: double) -> cython.void:
-        """C4.5 wants larger sides in a large node, and charges for the choice among cuts."""
+        """Search as C4.5 does: larger sides in a large node, and a charge for the choice."""
         cut: index
         choices: index = 0
         least = max(self.min_leaf, min(0.1 * known_size / self.n_classes, 25.0))
@@ -198,7 +199,7 @@ class CutSearch(Search):
     @nogil
     @exceptval(check=False)
     def _first_cut(self, known: index, least: double) -> index:
-        """The first cut with at least this weight, and one row, on its left."""
+        """Find the first cut with at least this weight, and one row, on its left."""
         cut: index = self.start + 1
         if least <= 0:
             return cut
@@ -212,7 +213,7 @@ class CutSearch(Search):
     @nogil
     @exceptval(check=False)
     def _last_cut(self, known: index, least: double) -> index:
-        """The last cut with at least this known weight, and one row, on its right."""
+        """Find the last cut with at least this known weight, and one row, on its right."""
         cut: index = known
         least *= NEARLY
         while least > 0 and cut > self.start:
@@ -239,7 +240,7 @@ class CutSearch(Search):
     @nogil
     @exceptval(check=False)
     def _scan_squared_error(self, first: index, last: index, left_weight: double) -> cython.void:
-        """The gain is excess² · weight / balance, so a cut must have excess² > bar · balance.
+        """Scan for the best fall in squared error, which is excess² · weight / balance.
 
         For entropy on two classes that is only a screen, as χ² bounds the gain from above.
         """
@@ -309,7 +310,7 @@ class CutSearch(Search):
     @nogil
     @exceptval(check=False)
     def _two_class_gain(self, excess: double, left_weight: double, share: double) -> double:
-        """The entropy gain, given the second class's share and its excess on the left."""
+        """Find the entropy gain, given the second class's share and its excess on the left."""
         weight, left = self.total_weight, share * left_weight + excess
         return (
             self._two_class_entropy(share * weight, weight)
@@ -459,7 +460,7 @@ class CutSearch(Search):
     @nogil
     @exceptval(check=False)
     def _split_info(self, weight: double) -> double:
-        """Weight times the entropy of the branch weights, with unknown rows as one more."""
+        """Weigh the entropy of the branch weights, with unknown rows as one more."""
         sides = self._xlogx(self.cut_weight) + self._xlogx(self.total_weight - self.cut_weight)
         return self._xlogx(weight) - sides - self._xlogx(weight - self.total_weight)
 

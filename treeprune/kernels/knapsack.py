@@ -13,7 +13,7 @@ INFINITY = cython.declare(double, np.inf)
 
 @cython.cclass
 class Knapsack:
-    """A node's table has an entry for 1, 2, ... leaves, up to the node's width."""
+    """Tabulates each node's least cost with 1, 2, ... leaves, up to the node's width."""
 
     first_child: cython.const[int32][::1]
     n_children: cython.const[int32][::1]
@@ -24,18 +24,19 @@ class Knapsack:
     take_starts: longlong[::1]
 
     def __init__(
-        self, nodes: object, as_leaf: cython.const[double][::1], widths: np.ndarray
-    ) -> None:
-        self.first_child, self.n_children = nodes.first_child, nodes.n_children
+        self, first_child: cython.const[int32][::1], n_children: cython.const[int32][::1],
+        as_leaf: cython.const[double][::1], widths: np.ndarray,
+    ) -> None:  # fmt: skip
+        self.first_child, self.n_children = first_child, n_children
         self.starts = np.append(0, np.cumsum(widths))
         self.cost = np.full(widths.sum(), np.inf)
-        self.take_starts = np.append([0, 0], np.cumsum(np.repeat(widths, nodes.n_children)))
+        self.take_starts = np.append([0, 0], np.cumsum(np.repeat(widths, n_children)))
         self.take = np.zeros(self.take_starts[len(widths)], np.int32)
         elder: double[::1] = np.empty(widths[0])
         node: index
         child: index
         mine: index
-        treplacements: index
+        theirs: index
         filled: index
         eldest: index
         with cython.nogil:
@@ -45,27 +46,27 @@ class Knapsack:
                 for child in range(eldest, eldest + self.n_children[node]):
                     # Here `elder` is indexed by the leaves themselves, none for the first child.
                     elder[0] = INFINITY if filled else 0
-                    for treplacements in range(min(filled, width - 1)):
-                        elder[treplacements + 1] = self.cost[start + treplacements]
-                    for treplacements in range(filled):
-                        self.cost[start + treplacements] = INFINITY
+                    for theirs in range(min(filled, width - 1)):
+                        elder[theirs + 1] = self.cost[start + theirs]
+                    for theirs in range(filled):
+                        self.cost[start + theirs] = INFINITY
                     table, takes = self.starts[child], self.take_starts[child]
                     sizes = min(self.starts[child + 1] - table, width)
                     for mine in range(sizes):
-                        for treplacements in range(min(filled + 1, width - mine)):
-                            both = elder[treplacements] + self.cost[table + mine]
-                            if both < self.cost[start + treplacements + mine]:
-                                self.cost[start + treplacements + mine] = both
-                                self.take[takes + treplacements + mine] = mine + 1
+                        for theirs in range(min(filled + 1, width - mine)):
+                            both = elder[theirs] + self.cost[table + mine]
+                            if both < self.cost[start + theirs + mine]:
+                                self.cost[start + theirs + mine] = both
+                                self.take[takes + theirs + mine] = mine + 1
                     filled = min(filled + sizes, width)
                 self.cost[start] = as_leaf[node]
 
     def costs(self) -> np.ndarray:
-        """The least cost of the whole tree with 1, 2, ... leaves; infinite if there is no way."""
+        """Give the whole tree's least cost with 1, 2, ... leaves; infinite if there is no way."""
         return np.array(self.cost[: self.starts[1]])
 
     def allot(self, leaves: index) -> np.ndarray:
-        """The leaves under each node in the best pruning of this size; 0 if it is cut off."""
+        """Count the leaves under each node in the best pruning of this size; 0 if it is cut off."""
         allotment = np.zeros(self.first_child.shape[0], np.int64)
         allotted: longlong[::1] = allotment
         allotted[0] = leaves

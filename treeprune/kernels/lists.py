@@ -30,7 +30,7 @@ def sort_column(column: np.ndarray, marks: np.ndarray, words: np.ndarray) -> Non
 def _pack(
     bits: cython.const[longlong][::1], row_mask: longlong, words: longlong[::1]
 ) -> tuple[bool, int]:
-    """Returns whether any value lost bits to its row, and the number of gaps."""
+    """Pack each value's sort key with its row. Returns whether bits were lost, and the gaps."""
     row: index
     n_gaps: index = 0
     kept: longlong = 0
@@ -116,7 +116,7 @@ def select(source: longlong[:, ::1], moves: int32[::1], target: longlong[:, :]) 
 @cython.final
 @cython.cclass
 class Partition:
-    """One thread's dealing of parents' words to their children, in order.
+    """Deals parents' words to their children, in order, on one thread.
 
     `target` may be `source` if no slot is shared among children.
     """
@@ -135,14 +135,15 @@ class Partition:
     n_dealt: index
 
     def __init__(
-        self, source: np.ndarray, target: np.ndarray, division: object, parents: np.ndarray,
-        spare: np.ndarray,
+        self, source: longlong[:, ::1], target: longlong[:, ::1], parents: longlong[::1],
+        spare: longlong[::1], *, starts: longlong[::1], first_child: longlong[::1],
+        child_starts: longlong[::1], n_shared: longlong[::1], branches: int32[::1],
+        moves: int32[::1], most_children: index,
     ) -> None:  # fmt: skip
         self.source, self.target, self.parents, self.spare = source, target, parents, spare
-        self.starts, self.first_child = division.parent_starts, division.first_child
-        self.child_starts, self.n_shared = division.child_starts, division.n_shared
-        self.branches, self.moves = division.branches, division.moves
-        self.cursors = np.empty(division.most_children, np.int64)
+        self.starts, self.first_child, self.child_starts = starts, first_child, child_starts
+        self.n_shared, self.branches, self.moves = n_shared, branches, moves
+        self.cursors = np.empty(most_children, np.int64)
 
     def rewind(self) -> None:
         self.n_dealt = 0
@@ -168,7 +169,7 @@ class Partition:
     @nogil
     @exceptval(check=False)
     def _deal_two_ways(self, node: index, first: index, stop: index) -> cython.void:
-        """Each word is written to both sides and one advances: a branch would be a coin toss."""
+        """Deal a binary split without branching: write each word to both sides, advance one."""
         column: index
         i: index
         start, end, eldest = self.starts[node], self.starts[node + 1], self.first_child[node]

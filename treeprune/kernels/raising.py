@@ -25,7 +25,7 @@ JUDGE = cython.declare(cython.const[index], 1)
 @nogil
 @exceptval(check=False)
 def error_bound(n: double, errors: double, confidence: double, z: double) -> double:
-    """The upper confidence limit of the errors in a leaf of weight n."""
+    """Find the upper confidence limit of the errors in a leaf of weight n."""
     if n <= 0:
         return 0
     if errors < 1:
@@ -105,22 +105,26 @@ class Raiser(Router):
     known: double[::1]
     tally: double[::1]
 
-    def __init__(self, nodes: object, data: object, bound: object) -> None:
-        Router.__init__(self, nodes, data.values)
-        self.labels, self.cost_factors = data.labels, bound.cost_factors
-        self.confidence, self.z, self.has_shared = bound.confidence, bound.z, bound.has_shared
-        count = len(nodes.ids)
-        self.source = np.where(nodes.is_leaf, -1, np.arange(count, dtype=np.int32))
-        self.counts, self.tally = np.zeros(nodes.stats.shape), np.zeros(nodes.stats.shape[1])
+    def __init__(
+        self, values: cython.const[double][:, :], labels: cython.const[int32][::1],
+        weights: np.ndarray, cost_factors: cython.const[double][::1], confidence: double,
+        z: double, has_shared: bint, **splits: np.ndarray,
+    ) -> None:  # fmt: skip
+        Router.__init__(self, values, **splits)
+        self.labels, self.cost_factors = labels, cost_factors
+        self.confidence, self.z, self.has_shared = confidence, z, has_shared
+        count, n_classes = len(self.column), len(cost_factors)
+        self.source = np.where(splits["column"] < 0, -1, np.arange(count, dtype=np.int32))
+        self.counts, self.tally = np.zeros((count, n_classes)), np.zeros(n_classes)
         self.size, self.estimate = np.zeros((2, count))
         self.as_leaf, self.as_tree, self.as_branch = np.full((3, count), np.nan)
-        self.piece_rows = np.flatnonzero(data.weights).astype(np.int32)
-        self.piece_weights = data.weights[np.asarray(self.piece_rows)]
+        self.piece_rows = np.flatnonzero(weights).astype(np.int32)
+        self.piece_weights = weights[np.asarray(self.piece_rows)]
         self.piece_branches = np.empty(len(self.piece_rows), np.int32)
         self.piece_values = np.empty(len(self.piece_rows))
         self.top = len(self.piece_rows)
         self.frames = np.empty((2 * count + 2, 5), np.int64)
-        self.cursors = np.empty(nodes.n_children.max() + 1, np.int64)
+        self.cursors = np.empty(splits["n_children"].max() + 1, np.int64)
         self.known = np.empty(len(self.cursors))
         self.n_frames = 0
         self._push(0, 0, self.top, ENTER)
@@ -137,7 +141,7 @@ class Raiser(Router):
         return self.n_frames > 0
 
     def results(self) -> tuple[np.ndarray, ...]:
-        """Each position's source and class counts, and its estimates as leaf, tree and branch."""
+        """Give each position's source and counts, and its estimates as leaf, tree and branch."""
         results: tuple = self.source, self.counts, self.as_leaf, self.as_tree, self.as_branch
         return tuple([np.asarray(result) for result in results])
 
@@ -181,7 +185,7 @@ class Raiser(Router):
 
     @cfunc
     def _branch_estimate(self, node: index, heaviest: index, start: index, stop: index) -> double:
-        """The estimate if all the node's rows went through its heaviest child.
+        """Estimate the errors if all the node's rows went through its heaviest child.
 
         Unless shares would change, that child's own rows stay put and only the others travel.
         """

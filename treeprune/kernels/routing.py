@@ -17,18 +17,24 @@ BATCH = cython.declare(cython.const[index], 64)
 class Router:
     """A tree's splits, and the values of some rows."""
 
-    def __init__(self, nodes: object, values: np.ndarray) -> None:
-        self.values, self.threshold, self.weight = values, nodes.threshold, nodes.weight
-        self.column, self.gap, self.fallback = nodes.column, nodes.gap_branch, nodes.fallback
-        self.first_child, self.n_children = nodes.first_child, nodes.n_children
-        self.codes, self.code_branches = nodes.codes, nodes.code_branches
-        self.code_starts = nodes.code_starts
+    def __init__(
+        self, values: cython.const[double][:, :], *, threshold: cython.const[double][::1],
+        weight: cython.const[double][::1], column: cython.const[int32][::1],
+        gap: cython.const[int32][::1], fallback: cython.const[int32][::1],
+        first_child: cython.const[int32][::1], n_children: cython.const[int32][::1],
+        codes: cython.const[int32][::1], code_branches: cython.const[int32][::1],
+        code_starts: cython.const[longlong][::1],
+    ) -> None:  # fmt: skip
+        self.values, self.threshold, self.weight = values, threshold, weight
+        self.column, self.gap, self.fallback = column, gap, fallback
+        self.first_child, self.n_children = first_child, n_children
+        self.codes, self.code_branches, self.code_starts = codes, code_branches, code_starts
 
     @cfunc
     @nogil
     @exceptval(check=False)
     def branch(self, node: index, row: index) -> index:
-        """The row's branch at an inner node, or -1 if it is shared among them all."""
+        """Find the row's branch at an inner node, or -1 if it is shared among them all."""
         value: double = self.values[self.column[node], row]
         if isnan(value):
             return self.gap[node]
@@ -43,7 +49,7 @@ class Router:
         return self.code_branches[low] if self.codes[low] == value else self.fallback[node]
 
     def branches(self, nodes: cython.const[longlong][::1], row: index) -> list[int]:
-        """One row's branch at each of these nodes."""
+        """Find one row's branch at each of these nodes."""
         return [Router.branch(self, nodes[i], row) for i in range(nodes.shape[0])]
 
     def descend(self, reached: int32[::1], first: index, stop: index) -> None:

@@ -5,27 +5,35 @@
 import cython
 import numpy as np
 from cython import Py_ssize_t as index
-from cython import double
+from cython import bint, double, longlong
+from cython import int as int32
 
 
 @cython.cclass
 class Search:
     """One thread's search of a level. `gain` is the best so far, and `slack` the tie margin."""
 
-    def __init__(self, level: object, ratings: object, table: object, rules: object) -> None:
-        self.wanted, self.lists = ratings.wanted, ratings.lists
-        self.gains, self.split_infos = ratings.gains, ratings.split_infos
-        self.values, self.is_category = table.values, table.is_category
-        self.starts, self.rows, self.sizes = level.starts, level.rows, level.sizes
-        self.weights, self.amounts, self.channels = level.weights, level.amounts, level.channels
-        self.width, self.size, self.weight = level.width, level.size, level.weight
-        self.impurity, self.tolerance = level.impurity, level.tolerance
-        self.unweighted, self.min_leaf = level.unweighted, rules.min_leaf
-        self.entropy, self.fractional, self.c45 = rules.entropy, rules.fractional, rules.c45
+    def __init__(
+        self, *, wanted: cython.const[cython.uchar][:, :], lists: longlong[:, ::1],
+        gains: double[:, ::1], split_infos: double[:, ::1], tolerance: double[::1],
+        values: cython.const[double][:, :], is_category: cython.uchar[::1],
+        starts: longlong[::1], rows: int32[::1], sizes: double[::1], weights: double[::1],
+        amounts: double[::1], channels: int32[::1], width: int32[::1], size: double[::1],
+        weight: double[::1], impurity: double[::1], unweighted: bint, min_leaf: double,
+        entropy: bint, fractional: bint, c45: bint,
+    ) -> None:  # fmt: skip
+        self.wanted, self.lists, self.tolerance = wanted, lists, tolerance
+        self.gains, self.split_infos = gains, split_infos
+        self.values, self.is_category = values, is_category
+        self.starts, self.rows, self.sizes, self.weights = starts, rows, sizes, weights
+        self.amounts, self.channels, self.width = amounts, channels, width
+        self.size, self.weight, self.impurity = size, weight, impurity
+        self.unweighted, self.min_leaf = unweighted, min_leaf
+        self.entropy, self.fractional, self.c45 = entropy, fractional, c45
 
 
 def first_best(scores: double[:, ::1], tolerance: double[::1]) -> np.ndarray:
-    """For each node, the first column with the best score; -1 if they are all -1."""
+    """Find each node's first column with the best score; -1 if they are all -1."""
     # All in floats and with no branch, so that the compiler can take several nodes at once.
     winners = np.full(scores.shape[1], -1.0)
     winner: double[::1] = winners

@@ -16,17 +16,12 @@ from cython import int as int32
 from cython.cimports.libc.math import log2, sqrt
 
 
-def sum_numbers(level: object, first: index, stop: index) -> None:
+def sum_numbers(
+    first: index, stop: index, *, starts: longlong[::1], targets: double[::1], sizes: double[::1],
+    amounts: double[::1], totals: double[::1], stats: double[:, ::1], size: double[::1],
+    impurity: double[::1], scale: double[::1],
+) -> None:  # fmt: skip
     """Sum up regression nodes."""
-    starts: longlong[::1] = level.starts
-    targets: double[::1] = level.targets
-    sizes: double[::1] = level.sizes
-    amounts: double[::1] = level.amounts
-    totals: double[::1] = level.totals
-    stats: double[:, ::1] = level.stats
-    size: double[::1] = level.size
-    impurity: double[::1] = level.impurity
-    scale: double[::1] = level.scale
     node: index
     slot: index
     with cython.nogil:
@@ -57,20 +52,12 @@ def sum_numbers(level: object, first: index, stop: index) -> None:
 
 
 def sum_classes(
-    level: object, first: index, stop: index, cost_factors: double[::1], entropy: cython.bint
-) -> None:
+    first: index, stop: index, *, starts: longlong[::1], targets: double[::1], sizes: double[::1],
+    weights: double[::1], amounts: double[::1], channels: int32[::1], totals: double[::1],
+    counts: double[:, ::1], size: double[::1], width: int32[::1], impurity: double[::1],
+    cost_factors: double[::1], entropy: cython.bint,
+) -> None:  # fmt: skip
     """Sum up classification nodes. `cost_factors` multiplies each class's weight in the search."""
-    starts: longlong[::1] = level.starts
-    targets: double[::1] = level.targets
-    sizes: double[::1] = level.sizes
-    weights: double[::1] = level.weights
-    amounts: double[::1] = level.amounts
-    channels: int32[::1] = level.channels
-    totals: double[::1] = level.totals
-    counts: double[:, ::1] = level.stats
-    size: double[::1] = level.size
-    width: int32[::1] = level.width
-    impurity: double[::1] = level.impurity
     channel_of: int32[::1] = np.empty(counts.shape[1], np.int32)
     node: index
     slot: index
@@ -118,16 +105,11 @@ def sum_classes(
 
 
 def count_branches(
-    level: object, division: object, counts: longlong[::1], first: index, stop: index
-) -> None:
+    first: index, stop: index, *, starts: longlong[::1], sizes: double[::1],
+    first_child: longlong[::1], branches: int32[::1], known: double[::1], n_shared: longlong[::1],
+    unweighted: cython.bint, counts: longlong[::1],
+) -> None:  # fmt: skip
     """Count the slots and the weight that go whole to each child, and the slots to be shared."""
-    starts: longlong[::1] = level.starts
-    sizes: double[::1] = level.sizes
-    first_child: longlong[::1] = division.first_child
-    branches: int32[::1] = division.branches
-    known: double[::1] = division.known
-    n_shared: longlong[::1] = division.n_shared
-    unweighted: cython.bint = level.unweighted
     node: index
     slot: index
     with cython.nogil:
@@ -166,26 +148,17 @@ def heaviest_branches(first_child: longlong[::1], known: double[::1], branch: in
 
 
 def move_slots(
-    level: object, division: object, children: object, first: index, stop: index
-) -> None:
+    first: index, stop: index, *, starts: longlong[::1], rows: int32[::1], sizes: double[::1],
+    targets: double[::1], first_child: longlong[::1], child_starts: longlong[::1],
+    branches: int32[::1], known: double[::1], moves: int32[::1], new_rows: int32[::1],
+    new_sizes: double[::1], new_targets: double[::1], most_children: index,
+) -> None:  # fmt: skip
     """Fill the children's slots, and record each slot's move.
 
     A shared slot goes to every child that has rows. Its move is negative, and counts back from
     the end of each of them.
     """
-    starts: longlong[::1] = level.starts
-    rows: int32[::1] = level.rows
-    sizes: double[::1] = level.sizes
-    targets: double[::1] = level.targets
-    first_child: longlong[::1] = division.first_child
-    child_starts: longlong[::1] = division.child_starts
-    branches: int32[::1] = division.branches
-    known: double[::1] = division.known
-    moves: int32[::1] = division.moves
-    new_rows: int32[::1] = children.rows
-    new_sizes: double[::1] = children.sizes
-    new_targets: double[::1] = children.targets
-    cursors: longlong[::1] = np.empty(division.most_children, np.int64)
+    cursors: longlong[::1] = np.empty(most_children, np.int64)
     node: index
     slot: index
     child: index

@@ -30,7 +30,7 @@ def sum_down(parent: cython.const[int32][::1], values: double[:, ::1]) -> None:
 
 
 def row_sums(values: cython.const[double][:, ::1]) -> np.ndarray:
-    """Each node's row, added from left to right."""
+    """Sum each node's row from left to right."""
     sums = np.zeros(values.shape[0])
     total: double[::1] = sums
     node: index
@@ -95,7 +95,7 @@ def add_squared_errors(
     weights: cython.const[double][::1],
     sums: double[:, ::1],
 ) -> None:
-    """At every node that each row passes, add its squared error, and the square of that."""
+    """Add each row's squared error, and the square of that, at every node that it passes."""
     i: index
     node: index
     loss: double
@@ -112,7 +112,7 @@ def add_squared_errors(
 def weakest_links(
     parent: cython.const[int32][::1], saving: cython.const[double][::1]
 ) -> np.ndarray:
-    """The cost per leaf at which each node is cut off. `saving` is what its own split saves.
+    """Find the cost per leaf at which each node is cut off. `saving` is what its own split saves.
 
     Splits that fall together form a block. A node keeps the blocks below it in a skew heap,
     strongest first, and absorbs those that would outlast it.

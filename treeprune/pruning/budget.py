@@ -1,18 +1,17 @@
 """The pruning with the least training loss among those that have at most so many leaves."""
 
-from treeprune.errors import InputError
+import numpy as np
+
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
-from treeprune.tree.losses import training_losses
 from treeprune.tree.model import Model
 from treeprune.tree.subtrees import allot_leaves
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
-    most, loss = evidence.settings.max_leaves, evidence.settings.loss
-    if most is None:
-        raise InputError("budget needs --max-leaves.")
-    as_leaf = training_losses(tree, loss)
+    most, loss = evidence.options.max_leaves, evidence.options.loss
+    assert most is not None
+    as_leaf = tree.outcome.training_losses(loss)
     allotted = allot_leaves(tree.nodes, as_leaf, most)
     return Verdict(
         tree,
@@ -21,7 +20,7 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
         figures={
             "leaves given": allotted.astype(float),
             "as leaf": as_leaf,
-            "as pruned": tree.nodes.sum_up(as_leaf * (allotted == 1)),
+            "as pruned": tree.nodes.sum_up(np.where(allotted == 1, as_leaf, 0)),
         },
         settings={"max_leaves": most, "loss": loss},
         top_down=True,

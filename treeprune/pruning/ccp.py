@@ -3,25 +3,25 @@
 from treeprune.pruning import path
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
-from treeprune.tree.losses import link_strengths
+from treeprune.support.advice import option
 from treeprune.tree.model import Model
-from treeprune.tree.subtrees import ROUNDING
+from treeprune.tree.subtrees import ROUNDING, link_strengths
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
-    settings = evidence.settings
-    loss, alpha, curve = settings.loss, settings.alpha, None
+    options = evidence.options
+    loss, alpha, curve = options.loss, options.alpha, None
     strength = link_strengths(tree, loss)
     used: dict[str, object] = {"loss": loss}
     if alpha is None:
         trials = (
             (trial, link_strengths(trial, loss), held_out)
-            for trial, held_out in evidence.trials(tree, "ccp", "Or give --alpha.")
+            for trial, held_out in evidence.trials(tree, "ccp", f"Or give {option('alpha')}.")
         )
-        curve = path.choose(tree, strength, trials, loss, settings.se)
+        curve = path.choose(tree, strength, trials, loss, options.se)
         alpha = float(curve.strengths[curve.chosen])
         used |= {
-            "se": settings.se,
+            "se": options.se,
             "choose_by": "folds" if evidence.chooses_by_folds else "validation",
         }
     return Verdict(

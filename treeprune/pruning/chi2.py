@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from treeprune.outcomes.classes import Classes
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.support.arrays import Floats
@@ -11,7 +12,7 @@ from treeprune.tree.model import Model
 def judge(tree: Model, evidence: Evidence) -> Verdict:
     from scipy.special import chdtrc
 
-    significance = evidence.settings.significance
+    significance = evidence.options.significance
     statistic, freedom = chi_squared(tree)
     p = np.ones(tree.n_nodes)
     tested = freedom > 0
@@ -27,16 +28,16 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
 
 
 def chi_squared(tree: Model) -> tuple[Floats, Floats]:
-    """χ² of each split's branch-by-class table, and its degrees of freedom.
+    """Work out χ² of each split's branch-by-class table, and its degrees of freedom.
 
     Empty branches and absent classes are dropped. χ² = n · (Σ cell² / (row · column) − 1).
     """
-    nodes = tree.nodes
-    child, label = np.nonzero(nodes.stats[1:])
+    nodes, counts = tree.nodes, tree.outcome_as(Classes).counts
+    child, label = np.nonzero(counts[1:])
     child += 1
-    parent, cell = nodes.parent[child], nodes.stats[child, label]
-    terms = cell / nodes.weight[child] * (cell / nodes.stats[parent, label])
+    parent, cell = nodes.parent[child], counts[child, label]
+    terms = cell / nodes.weight[child] * (cell / counts[parent, label])
     excess = np.bincount(parent, terms, len(nodes)) - 1.0
-    branches, classes = nodes.sum_children(nodes.weight > 0), np.count_nonzero(nodes.stats, axis=1)
+    branches, classes = nodes.sum_children(nodes.weight > 0), np.count_nonzero(counts, axis=1)
     freedom = np.maximum(branches - 1, 0) * np.maximum(classes - 1, 0)
     return np.where(excess > 1e-14, nodes.weight * excess, 0), freedom

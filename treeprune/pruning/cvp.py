@@ -1,26 +1,29 @@
 """Critical-value pruning: a subtree goes if none of its splits scores above the critical value."""
 
+from treeprune.data.resampling import Part
 from treeprune.errors import InputError
+from treeprune.outcomes.classes import Classes
 from treeprune.pruning import path
 from treeprune.pruning.chi2 import chi_squared
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
-from treeprune.tree.losses import split_gains
+from treeprune.support.advice import option
 from treeprune.tree.model import Model
 from treeprune.tree.subtrees import ROUNDING
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
-    settings = evidence.settings
-    name = settings.split_score or ("chi2" if tree.classifies else "gain")
-    if name == "chi2" and not tree.classifies:
-        raise InputError("χ² needs classes. For regression use --split-score gain.")
-    score = chi_squared(tree)[0] if name == "chi2" else split_gains(tree)
+    options = evidence.options
+    has_classes = isinstance(tree.outcome, Classes)
+    name = options.split_score or ("chi2" if has_classes else "gain")
+    if name == "chi2" and not has_classes:
+        raise InputError(f"χ² needs classes. For {tree.task} use {option('split_score', 'gain')}.")
+    score = chi_squared(tree)[0] if name == "chi2" else tree.gains()
     strength = tree.nodes.max_up(score)
-    critical, curve = settings.critical_value, None
+    critical, curve = options.critical_value, None
     if critical is None:
-        validation = evidence.rows("validation", "cvp", "Or give --critical-value.")
-        curve = path.choose(tree, strength, [(tree, strength, validation)], settings.loss, within=0)
+        validation = evidence.rows(Part.VALIDATION, "cvp", f"Or give {option('critical_value')}.")
+        curve = path.choose(tree, strength, [(tree, strength, validation)], options.loss, within=0)
         critical = float(curve.strengths[curve.chosen])
     return Verdict(
         tree,

@@ -1,44 +1,39 @@
 """Error-based pruning, C4.5's own: errors are estimated by their upper confidence limit."""
 
-from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
 from treeprune.data.dataset import Dataset
+from treeprune.data.resampling import Part
 from treeprune.kernels.raising import Raiser, error_bounds, with_margin
+from treeprune.outcomes.classes import Classes, class_totals, cost_weights
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
+from treeprune.support.advice import option
 from treeprune.support.arrays import Floats, Ints
-from treeprune.tree.losses import cost_weights, minority_weights
 from treeprune.tree.model import Model
-from treeprune.tree.nodes import REASONS, Nodes, class_totals
-
-
-@dataclass(frozen=True)
-class _Terms:
-    """What the raising kernel needs to know."""
-
-    confidence: float
-    z: float
-    cost_factors: Floats
-    has_shared: bool
+from treeprune.tree.nodes import Nodes, leaf_reasons
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
-    confidence, raising = evidence.settings.confidence, evidence.settings.raising
+    confidence, raising = evidence.options.confidence, evidence.options.raising
     settings = {"confidence": confidence, "raising": raising}
     z = -NormalDist().inv_cdf(confidence)
-    nodes = tree.nodes
+    nodes, outcome = tree.nodes, tree.outcome_as(Classes)
     if not raising:
-        as_leaf = error_bounds(*minority_weights(tree), confidence, z)
+        as_leaf = error_bounds(*outcome.minority_weights(), confidence, z)
         cut, as_tree = with_margin(nodes.parent, as_leaf)
         rule = "prune if the estimated errors as a leaf are at most those as a subtree + 0.1"
         return Verdict(tree, rule, cut, {"as leaf": as_leaf, "as subtree": as_tree}, settings)
 
-    train = evidence.rows("train", "ebp", "Or use --no-raising.")
-    cost_factors = cost_weights(tree.schema.target, nodes.stats[0])
-    raiser = Raiser(nodes, train, _Terms(confidence, z, cost_factors, _may_share(tree, train)))
+    train = evidence.rows(Part.TRAIN, "ebp", f"Or use {option('raising', False)}.")
+    factors = cost_weights(tree.schema.target, outcome.counts[0])
+    raiser = Raiser(
+        train.values, train.labels, train.weights,
+        np.ones(tree.schema.n_classes) if factors is None else factors, confidence, z,
+        _may_share(tree, train), **nodes.routing_arrays(),
+    )  # fmt: skip
     while raiser.advance(200_000):
         pass
     source, counts, as_leaf, as_tree, as_branch = raiser.results()
@@ -56,7 +51,7 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
 
 
 def _may_share(tree: Model, train: Dataset) -> bool:
-    """Whether some training row could be shared among the branches of some split."""
+    """Tell whether some training row could be shared among the branches of some split."""
     if tree.recipe.missing != "fractional":
         return False
     nodes = tree.nodes
@@ -66,7 +61,7 @@ def _may_share(tree: Model, train: Dataset) -> bool:
 
 
 def _rebuilt(nodes: Nodes, source: Ints, counts: Floats) -> Nodes:
-    """The tree in which each position holds its source's split, and its new counts."""
+    """Build the tree in which each position holds its source's split, and its new counts."""
     positions, held = nodes.spliced(source)
     is_leaf = source[positions] < 0
     pruned = nodes.take(held, is_leaf & ~nodes.is_leaf[held], "ebp")
@@ -74,5 +69,5 @@ def _rebuilt(nodes: Nodes, source: Ints, counts: Floats) -> Nodes:
         return pruned
     weight = class_totals(counts[positions])
     refilled = is_leaf & ~np.isclose(weight, pruned.weight)
-    reason = np.where(refilled, np.uint8(REASONS.index("ebp")), pruned.reason)
+    reason = np.where(refilled, np.uint8(leaf_reasons().index("ebp")), pruned.reason)
     return pruned.replace(stats=counts[positions], weight=weight, reason=reason, estimates=None)

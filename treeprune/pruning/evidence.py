@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import folds
+from treeprune.data.resampling import Part, Resampler
 from treeprune.errors import InputError
-from treeprune.growing.algorithms import grow_each
-from treeprune.settings.run import Settings
+from treeprune.growing.algorithms import grow_subsets
+from treeprune.settings.options import PruningOptions
 from treeprune.support import progress
 from treeprune.tree.model import Model
 
@@ -16,51 +16,53 @@ _KEPT_CELLS = 1_000_000
 
 
 class Rows(Protocol):
-    def find(self, part: str) -> Dataset | None:
-        """The "train" or "validation" rows, if they are to be had."""
+    def find(self, part: Part) -> Dataset | None:
+        """Find the rows of a part, if they are to be had."""
 
-    def why_missing(self, part: str) -> str:
-        """Why they are not, and what to do about it."""
+    def why_missing(self, part: Part) -> str:
+        """Say why they are not, and what to do about it."""
+
+
+def required_rows(rows: Rows, part: Part, user: str, otherwise: str = "") -> Dataset:
+    """Find the rows of a part, or say that `user` needs them and what can be done."""
+    if (data := rows.find(part)) is None:
+        name = "its training" if part is Part.TRAIN else part
+        raise InputError(f"{user} needs {name} rows. {rows.why_missing(part)} {otherwise}".strip())
+    return data
 
 
 class Evidence:
     """The settings, and rows that are read only if a method asks. It serves one grown tree."""
 
-    def __init__(self, settings: Settings, rows: Rows) -> None:
-        self.settings, self._rows = settings, rows
+    def __init__(self, options: PruningOptions, rows: Rows, folds: int | None, seed: int) -> None:
+        self.options, self._rows, self._folds, self._seed = options, rows, folds or 10, seed
         self._fold_trees: list[tuple[Model, Dataset]] = []
 
-    def rows(self, part: str, method: str, otherwise: str = "") -> Dataset:
-        data = self._rows.find(part)
-        if data is None:
-            name = "its training" if part == "train" else part
-            raise InputError(
-                f"{method} needs {name} rows. {self._rows.why_missing(part)} {otherwise}".strip()
-            )
-        return data
+    def rows(self, part: Part, method: str, otherwise: str = "") -> Dataset:
+        return required_rows(self._rows, part, method, otherwise)
 
     @property
     def chooses_by_folds(self) -> bool:
         """Folds need the training rows. Without them, validation rows stand in."""
-        return self.settings.choose_by == "folds" and (
-            self._rows.find("train") is not None or self._rows.find("validation") is None
+        return self.options.choose_by == "folds" and (
+            self._rows.find(Part.TRAIN) is not None or self._rows.find(Part.VALIDATION) is None
         )
 
     def trials(self, tree: Model, method: str, otherwise: str) -> Iterator[tuple[Model, Dataset]]:
-        """Trees like this one, each with rows that it has not seen, for choosing a strength."""
+        """Yield trees like this one, each with rows it has not seen, for choosing a strength."""
         if not self.chooses_by_folds:
-            yield tree, self.rows("validation", method, otherwise)
+            yield tree, self.rows(Part.VALIDATION, method, otherwise)
             return
         if self._fold_trees:
             yield from self._fold_trees
             return
-        train = self.rows("train", method, otherwise)
-        splits = folds(train, self.settings.folds or 10, self.settings.seed)
-        if not splits:
+        train = self.rows(Part.TRAIN, method, otherwise)
+        folds = Resampler(train).folds(self._folds, self._seed)
+        if not folds:
             return
-        with progress.task("Cross-validating", len(splits)) as advance:
-            trees = grow_each(train, tree.recipe, [rows for rows, _ in splits])
-            for fold_tree, (_, held_out) in zip(trees, splits, strict=True):
+        with progress.task("Cross-validating", len(folds)) as advance:
+            trees = grow_subsets(train, tree.recipe, [fold.train for fold in folds])
+            for fold_tree, (_, held_out) in zip(trees, folds, strict=True):
                 trial = fold_tree, train.take(held_out)
                 if len(train) * (len(train.values) + train.schema.n_classes) <= _KEPT_CELLS:
                     self._fold_trees.append(trial)

@@ -2,16 +2,13 @@
 
 import numpy as np
 
-from treeprune.errors import InputError
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.tree.model import Model
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
-    ids, nodes = evidence.settings.nodes, tree.nodes
-    if not ids:
-        raise InputError("manual needs --nodes. `treeprune show` gives the ids.")
+    ids, nodes = evidence.options.nodes, tree.nodes
     cut = np.zeros(len(nodes), bool)
     cut[[tree.node(node_id).index for node_id in ids]] = True
     return Verdict(

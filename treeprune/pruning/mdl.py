@@ -4,16 +4,16 @@ from math import log
 
 import numpy as np
 
-from treeprune.growing.algorithms import RULES
+from treeprune.outcomes.classes import Classes
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict, at_most, pruned_subtree_costs
+from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.support.arrays import Floats
-from treeprune.tree.losses import costed_counts
 from treeprune.tree.model import Model
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
-    as_leaf = 1 + _label_bits(costed_counts(tree))
+    as_leaf = 1 + _label_bits(tree.outcome_as(Classes).costed_counts)
     own = 1 + np.log2(max(len(tree.schema.columns), 1)) + _test_bits(tree)
     as_split = pruned_subtree_costs(tree, as_leaf, own)
     return Verdict(
@@ -25,7 +25,7 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
 
 
 def _label_bits(counts: Floats) -> Floats:
-    """The Krichevsky–Trofimov code length of each node's labels."""
+    """Work out the Krichevsky–Trofimov code length of each node's labels."""
     from scipy.special import gammaln
 
     half = counts.shape[1] / 2
@@ -35,8 +35,8 @@ def _label_bits(counts: Floats) -> Floats:
 
 
 def _test_bits(tree: Model) -> Floats:
-    """The bits that name a threshold among v values, or a subset of v categories."""
+    """Count the bits that name a threshold among v values, or a subset of v categories."""
     v = np.maximum(tree.nodes.n_values, 2).astype(np.float64)
     # lg(2^v − 2), without the overflow.
-    subset = 0 if RULES[tree.recipe.algorithm].multiway else v + np.log2(1 - np.exp2(1 - v))
+    subset = 0 if ALGORITHMS[tree.recipe.algorithm].multiway else v + np.log2(1 - np.exp2(1 - v))
     return np.where(np.isnan(tree.nodes.threshold), subset, np.log2(v - 1))

@@ -10,7 +10,9 @@ from treeprune.tree.model import Model
 def judge(tree: Model, evidence: Evidence) -> Verdict:
     nodes = tree.nodes
     # Counted against the node's own class, so that merging never changes a prediction.
-    changes = np.append(False, tree.labels[1:] != tree.labels[nodes.parent[1:]])
+    changes = np.append(
+        False, tree.outcome.decisions[1:] != tree.outcome.decisions[nodes.parent[1:]]
+    )
     changes_below = nodes.sum_up(changes) - changes
     return Verdict(
         tree,

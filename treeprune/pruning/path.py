@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from math import frexp
 
 import numpy as np
 
 from treeprune.data.dataset import Dataset
-from treeprune.settings.run import Loss
+from treeprune.settings.fields import Loss
 from treeprune.support.arrays import Floats, Ints
-from treeprune.tree.losses import losses_on, training_losses
 from treeprune.tree.model import Model
+from treeprune.tree.scores import losses_on
 from treeprune.tree.subtrees import ROUNDING, breakpoints, path_sums
 
 
@@ -18,6 +17,7 @@ from treeprune.tree.subtrees import ROUNDING, breakpoints, path_sums
 class Path:
     """A step for each tree, from the largest to the root alone. Losses are per unit of weight."""
 
+    loss: Loss
     # The least strength that gives each tree.
     strengths: Floats
     leaves: Ints
@@ -34,16 +34,16 @@ def choose(
     loss: Loss,
     within: float,
 ) -> Path:
-    """The smallest tree within some standard errors of the least held-out loss.
+    """Choose the smallest tree within some standard errors of the least held-out loss.
 
     A trial is a tree, its nodes' strengths, and rows that it has not seen.
     """
     steps = breakpoints(strength)
     probes = np.append(np.sqrt(steps[:-1]) * np.sqrt(steps[1:]), np.inf)
     total, squares = np.zeros((2, len(steps)))
-    weight, rows, scale = 0.0, 0, _error_scale(tree)
+    weight, rows, unit = 0.0, 0, tree.outcome.loss_unit
     for trial, trial_strength, data in trials:
-        losses = losses_on(trial, data, loss, scale)
+        losses = losses_on(trial, data, loss, unit)
         total += path_sums(trial.nodes, trial_strength, losses.loss, probes)
         squares += path_sums(trial.nodes, trial_strength, losses.squares, probes)
         weight, rows = weight + losses.weight[0], rows + int(np.count_nonzero(data.weights))
@@ -53,16 +53,12 @@ def choose(
     good = mean <= (mean[best] + within * np.nan_to_num(errors[best])) * ROUNDING + 1e-12 * mean[-1]
     nodes, shown = tree.nodes, "errors" if loss == "impurity" else loss
     return Path(
+        loss,
         steps,
         leaves=path_sums(nodes, strength, np.ones(len(nodes)), steps).astype(np.int64),
-        training=path_sums(nodes, strength, training_losses(tree, shown), steps) / nodes.weight[0],
-        held_out=mean * scale**2,
-        standard_errors=errors * scale**2,
+        training=path_sums(nodes, strength, tree.outcome.training_losses(shown), steps)
+        / nodes.weight[0],
+        held_out=mean * unit,
+        standard_errors=errors * unit,
         chosen=int(np.flatnonzero(good)[-1]),
     )
-
-
-def _error_scale(tree: Model) -> float:
-    """A power of two near the target's spread, so that errors to the fourth stay in range."""
-    variance = (tree.root.sse or 0) / tree.root.weight
-    return 2.0 ** (frexp(variance)[1] // 2)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from treeprune.outcomes.classes import Classes
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict, at_most
-from treeprune.tree.losses import minority_weights
 from treeprune.tree.model import Model
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
-    n, errors = minority_weights(tree)
+    n, errors = tree.outcome_as(Classes).minority_weights()
     as_leaf = errors + 0.5
     as_subtree = tree.nodes.sum_leaves(np.where(n > 0, as_leaf, 0))
     standard_error = np.sqrt(np.maximum(as_subtree * (n - as_subtree), 0) / np.where(n > 0, n, 1))

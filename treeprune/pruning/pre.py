@@ -1,14 +1,15 @@
 """Validation pre-pruning: a split stays only if it alone lowers the validation loss."""
 
+from treeprune.data.resampling import Part
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict, at_most
-from treeprune.tree.losses import losses_on
 from treeprune.tree.model import Model
+from treeprune.tree.scores import losses_on
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
-    loss = evidence.settings.loss
-    reached = losses_on(tree, evidence.rows("validation", "pre"), loss)
+    loss = evidence.options.loss
+    reached = losses_on(tree, evidence.rows(Part.VALIDATION, "pre"), loss)
     as_split = tree.nodes.sum_children(reached.loss)
     return Verdict(
         tree,

@@ -2,23 +2,24 @@
 
 import numpy as np
 
+from treeprune.data.resampling import Part
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict, at_most, pruned_subtree_costs
 from treeprune.support.arrays import Floats, Mask
-from treeprune.tree.losses import losses_on
 from treeprune.tree.model import Model
+from treeprune.tree.scores import losses_on
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
-    settings, nodes = evidence.settings, tree.nodes
-    reached = losses_on(tree, evidence.rows("validation", "rep"), settings.loss)
+    options, nodes = evidence.options, tree.nodes
+    reached = losses_on(tree, evidence.rows(Part.VALIDATION, "rep"), options.loss)
 
     def wins(as_leaf: Floats, as_subtree: Floats) -> Mask:
-        if settings.ties == "keep":
+        if options.ties == "keep":
             return ~at_most(as_subtree, as_leaf)
         return at_most(as_leaf, as_subtree)
 
-    if settings.order == "bottom-up":
+    if options.order == "bottom-up":
         as_subtree = pruned_subtree_costs(tree, reached.loss)
     else:
         # Once the most useful cut below a node is made, cutting the node gains that much less.
@@ -28,7 +29,7 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
         best_below = np.zeros(len(nodes))
         np.maximum.at(best_below, nodes.parent[1:], best[1:])
         as_subtree = unpruned - best_below
-    relation = "below" if settings.ties == "keep" else "at most"
+    relation = "below" if options.ties == "keep" else "at most"
     return Verdict(
         tree,
         f"prune if the validation loss as a leaf is {relation} that as a subtree",
@@ -36,5 +37,5 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
         figures={
             "validation rows": reached.weight, "as leaf": reached.loss, "as subtree": as_subtree,
         },
-        settings={"loss": settings.loss, "ties": settings.ties, "order": settings.order},
+        settings={"loss": options.loss, "ties": options.ties, "order": options.order},
     )  # fmt: skip

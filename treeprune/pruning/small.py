@@ -6,7 +6,7 @@ from treeprune.tree.model import Model
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
-    least = evidence.settings.min_rows
+    least = evidence.options.min_rows
     return Verdict(
         tree,
         f"prune if the node has fewer than {least:g} training rows",

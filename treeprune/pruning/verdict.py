@@ -44,7 +44,7 @@ class Verdict:
         return ~nodes.is_leaf & ~(nodes.below(self.cut) & self.top_down)
 
     def decisions(self) -> Iterator[Decision]:
-        """In the order in which they were taken."""
+        """Yield the decisions in the order in which they were taken."""
         nodes, judged = self.judged.nodes, self.considered
         action = np.where(self.cut, "prune", "keep").astype(object)
         for name, marked in self.actions.items():
@@ -58,12 +58,12 @@ class Verdict:
 
 
 def at_most(left: Floats, right: Floats) -> Mask:
-    """left ≤ right, where a difference as small as rounding is a tie."""
+    """Test left ≤ right, where a difference as small as rounding is a tie."""
     return left <= right + 1e-11 * np.minimum(abs(left), abs(right))
 
 
 def pruned_subtree_costs(tree: Model, as_leaf: Floats, own: Floats | float = 0.0) -> Floats:
-    """Each node's cost if it stays split, once all below it is pruned to its least cost."""
+    """Find each node's cost if it stays split, once all below it is pruned to its least cost."""
     as_split = np.where(tree.nodes.is_leaf, np.inf, own)
     walks.cheapest_subtrees(tree.nodes.parent, np.ascontiguousarray(as_leaf), as_split)
     return as_split

@@ -42,11 +42,11 @@ class Cells:
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
 
     def spread(self, by_text: Floats) -> Floats:
-        """A value for each row, given one for each text. Empty cells are NaN."""
+        """Give a value for each row, given one for each text. Empty cells are NaN."""
         return np.append(by_text, np.nan)[self.codes]
 
     def first(self, chosen: Mask) -> tuple[int, str]:
-        """The first row that holds one of the chosen texts, and its text."""
+        """Find the first row that holds one of the chosen texts, and its text."""
         row = int(np.argmax(np.append(chosen, False)[self.codes]))
         return row, self.texts[self.codes[row]]
 

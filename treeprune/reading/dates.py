@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 import numpy as np
 import pandas as pd
 
-from treeprune.data.schema import Column
 from treeprune.reading.numbers import number_text
 from treeprune.support.arrays import Floats
 
@@ -45,7 +44,7 @@ _FORMS = [
 
 
 def parse_dates(texts: Sequence[str]) -> tuple[Floats, Floats]:
-    """Each text's seconds with the day first and with the month first; NaN where it is no date."""
+    """Read each text as seconds, day first and month first; NaN where it is no date."""
     day_first = _iso_seconds([text if _ISO.match(text) else None for text in texts])
     month_first = day_first.copy()
     rest = np.flatnonzero(np.isnan(day_first)).tolist()
@@ -56,19 +55,17 @@ def parse_dates(texts: Sequence[str]) -> tuple[Floats, Floats]:
 
 
 def seconds_of(moments: pd.Series) -> Floats:
-    """A time without a zone counts as UTC."""
+    """Convert times to seconds since 1970. A time without a zone counts as UTC."""
     microseconds = pd.to_datetime(moments, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
     return np.asarray((microseconds - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
 
 
-def format_value(column: Column, number: float) -> str:
-    """A column's value as text: a date, with its time unless that is midnight, or a number."""
-    if column.kind != "date":
-        return number_text(number)
+def date_text(seconds: float) -> str:
+    """Write a date, with its time unless that is midnight."""
     try:
-        moment = _EPOCH + timedelta(seconds=number)
+        moment = _EPOCH + timedelta(seconds=seconds)
     except (OverflowError, ValueError):  # no calendar reaches it
-        return number_text(number)
+        return number_text(seconds)
     return moment.isoformat(" ").removesuffix(" 00:00:00")
 
 
@@ -78,7 +75,7 @@ def _iso_seconds(texts: Sequence[str | None]) -> Floats:
 
 
 def iso_readings(text: str) -> tuple[str, str] | None:
-    """The text in ISO form, read day first and month first."""
+    """Write the text in ISO form, read day first and month first."""
     text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
     if not (match := next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)):
         return None

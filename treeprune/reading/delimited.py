@@ -11,11 +11,11 @@ from typing import Any
 
 import pandas as pd
 
-from treeprune.data.schema import Notation
-from treeprune.errors import InputError, counted, notices
+from treeprune.errors import InputError, notices
 from treeprune.reading.cells import holds_numbers
 from treeprune.reading.layout import Extent, Layout
-from treeprune.reading.numbers import GAP_WORDS, marks_shown, parse_number
+from treeprune.reading.numbers import GAP_WORDS, Notation, marks_shown, parse_number
+from treeprune.support.text import counted
 
 # With no leading zeros, which may be part of a code.
 _WHOLE = r" *[-+]?(0|[1-9]\d{0,17})"
@@ -86,7 +86,7 @@ class DelimitedFile:
                 yield from (_within(frame, extent) for frame in reader)
 
     def swallowing_row(self, frame: pd.DataFrame) -> int | None:
-        """The first row in which two stray quotes have made one cell of several rows.
+        """Find the first row in which two stray quotes have made one cell of several rows.
 
         They show as a column in which every cell of several lines splits into whole rows.
         """
@@ -124,7 +124,7 @@ class DelimitedFile:
         return "." if self.marks or self.layout.separator != ";" else None
 
     def _may_be_ragged(self, frame: pd.DataFrame) -> bool:
-        """pandas fills a short or empty row with gaps, so one shows in the last named column."""
+        """Look for short rows, which pandas pads with gaps up to the last named column."""
         beyond = frame.iloc[:, len(self.layout.header) :]
         return bool(frame[self.layout.last_named].isna().any() or beyond.notna().any(axis=None))
 

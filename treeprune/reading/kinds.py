@@ -26,7 +26,7 @@ _LEAST_ROWS = 20
 
 
 def ordered_reading(cells: Cells) -> Parsed | None:
-    """The cells as numbers or dates, if all but a few strays are. None means categories."""
+    """Read the cells as numbers or dates, if all but a few strays are. None means categories."""
     for kind in _KINDS:
         if len(cells.texts) > _PROBED_TEXTS and not _probe(cells, kind):
             continue
@@ -53,13 +53,13 @@ def is_identifying_text(name: str, cells: Cells) -> bool:
 
 
 def _probe(cells: Cells, kind: Kind) -> bool:
-    """Whether a spread of the texts makes it worth parsing them all."""
+    """Tell whether a spread of the texts makes it worth parsing them all."""
     texts = sorted(cells.texts)[:: len(cells.texts) // 100]
     return bool(Parsed.of(Cells(texts, np.arange(len(texts))), kind).readable.mean() > 0.25)
 
 
 def _is_mostly_readable(parsed: Parsed) -> bool:
-    """Ratings of 1, 2 and 'more' are categories; fifty ages and 'unknown' are not."""
+    """Tell fifty ages and 'unknown' from categories such as 1, 2 and 'more'."""
     values, strays = parsed.readable, parsed.strays
     if not values.any() or not strays.any():
         return bool(values.any())
@@ -73,7 +73,7 @@ def _is_mostly_readable(parsed: Parsed) -> bool:
 
 
 def _holds_codes(parsed: Parsed) -> bool:
-    """Leading zeros mark codes if they stand beside words, or alone tell 01 from 1."""
+    """Tell codes by leading zeros that stand beside words, or alone tell 01 from 1."""
     texts = parsed.cells.texts
     padded = {text for text in texts if LEADING_ZERO.fullmatch(text)}
     if not padded:

@@ -11,10 +11,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from treeprune.errors import InputError, counted, notices
+from treeprune.errors import InputError, notices
 from treeprune.limits import MAX_COLUMNS
-from treeprune.settings.run import Settings
+from treeprune.settings.options import ReadingOptions
+from treeprune.support.advice import option
 from treeprune.support.decoding import detect_encoding
+from treeprune.support.text import counted
 
 # The rarer a character is inside values, the sooner it wins a tie.
 _SEPARATORS = "\t;,|"
@@ -98,32 +100,36 @@ class Layout:
             advice = "Complete the line or remove it"
         return InputError(
             f"{self.name}, line {line}: {counted(len(row), 'field')}, but the header on line "
-            f"{self.header_line} has {len(self.header)}. {advice}, or give --separator or "
-            "--header-line."
+            f"{self.header_line} has {len(self.header)}. {advice}, or give {option('separator')} "
+            f"or {option('header_line')}."
         )
 
 
-def find_layout(path: Path, name: str, settings: Settings) -> Layout:
-    encoding = settings.encoding or _encoding(path, name)
+def find_layout(path: Path, name: str, options: ReadingOptions) -> Layout:
+    encoding = options.encoding or _encoding(path, name)
     csv.field_size_limit(2**31 - 1)  # pandas has no limit, and the two must agree
     with path.open(encoding=encoding, newline="") as file:
-        lines = list(_head(file, least=_TITLE_LINES + (settings.header_line or 0)))
+        lines = list(_head(file, least=_TITLE_LINES + (options.header_line or 0)))
     if not "".join(lines).strip("\ufeff \t\r\n,;"):
         raise InputError(f"{name} is empty.")
     if "\0" in lines[0]:
-        raise InputError(f"{name} is not text. If it is UTF-16, give --encoding utf-16-le.")
+        raise InputError(
+            f"{name} is not text. If it is UTF-16, give {option('encoding', 'utf-16-le')}."
+        )
     lines[0] = lines[0].removeprefix("\ufeff")
-    separator = settings.separator
+    separator = options.separator
     if declared := _SEPARATOR_LINE.fullmatch(lines[0]):
         separator, lines[0] = separator or declared[1], "\n"
     separator = separator or max(_SEPARATORS, key=lambda mark: _regularity(lines, mark))
     rows = _rows(lines, separator)
-    header = settings.header_line - 1 if settings.header_line else _find_header(rows)
+    header = options.header_line - 1 if options.header_line else _find_header(rows)
     if header >= len(rows) or not _filled(rows[header]):
-        raise InputError(f"{name} has no column names on line {header + 1}. Check --header-line.")
+        raise InputError(
+            f"{name} has no column names on line {header + 1}. Check {option('header_line')}."
+        )
     if len(rows[header]) > MAX_COLUMNS:
         raise InputError(f"{name} has more than the limit of {MAX_COLUMNS:,} columns.")
-    if not settings.header_line and any(map(_filled, rows[:header])):
+    if not options.header_line and any(map(_filled, rows[:header])):
         notices.info(f"{name}: took line {header + 1} for the header, and skipped those above it.")
     return Layout(
         path, name, encoding, separator, header + 1, rows[header], rows[header + 1 :],
@@ -132,7 +138,7 @@ def find_layout(path: Path, name: str, settings: Settings) -> Layout:
 
 
 def _encoding(path: Path, name: str) -> str:
-    """Judged by the first block that is not ASCII, so that no file is held in memory whole."""
+    """Detect the encoding from the first block that is not ASCII, not the whole file."""
     with path.open("rb") as file:
         while (block := bytearray(file.read(_BLOCK_BYTES))).isascii():
             if not block:
@@ -141,9 +147,11 @@ def _encoding(path: Path, name: str) -> str:
         while block[-1] >= ord("0") and (more := file.read(2)):
             block += more
     if (encoding := detect_encoding(bytes(block))) is None:
-        raise InputError(f"{name} is not text in a known encoding. Give --encoding.")
+        raise InputError(f"{name} is not text in a known encoding. Give {option('encoding')}.")
     if encoding != "utf_8":
-        notices.info(f"{name}: read as {encoding.replace('_', '-')}. --encoding overrides this.")
+        notices.info(
+            f"{name}: read as {encoding.replace('_', '-')}. {option('encoding')} overrides this."
+        )
     return encoding
 
 
@@ -165,7 +173,7 @@ def _filled(row: Row) -> int:
 
 
 def _regularity(lines: list[str], separator: str) -> tuple[float, bool]:
-    """The share of rows that this separator cuts into the same number of fields."""
+    """Measure the share of rows that this separator cuts into the same number of fields."""
     widths = [len(row) for row in _rows(lines[:200], separator) if any(row)]
     if not widths:
         return 0.0, False
@@ -174,7 +182,7 @@ def _regularity(lines: list[str], separator: str) -> tuple[float, bool]:
 
 
 def _find_header(rows: list[Row]) -> int:
-    """The first row that is not a title, which fills far fewer cells than the table has columns."""
+    """Find the first row that is no title. A title fills far fewer cells than a row."""
     rows = rows[: 2 * _TITLE_LINES]
     filled = [_filled(row) for row in rows]
     first = next((index for index, cells in enumerate(filled) if cells), 0)

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
-from treeprune.data.schema import UNSEEN
 from treeprune.reading.cells import Cells
 from treeprune.reading.numbers import number_text
 from treeprune.support.arrays import Floats
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+# The code of a category that is not listed.
+UNSEEN = -1
+
+_DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _WHOLE_WITH_POINT = re.compile(r"-?\d+\.0+")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
@@ -20,7 +22,7 @@ _WORD = re.compile(r"[^\W\d_]{3}|^no\b|^ok\b|^ja\b", re.IGNORECASE)
 
 
 def canonical(text: str) -> str:
-    """Texts with the same canonical form are always one category."""
+    """Put a text in the form that all spellings of one category share."""
     text = " ".join(unicodedata.normalize("NFKC", text).translate(_INVISIBLE).split())
     if _WHOLE_WITH_POINT.fullmatch(text):
         return text.partition(".")[0]
@@ -28,29 +30,31 @@ def canonical(text: str) -> str:
 
 
 def _word_form(text: str) -> str:
-    """Male, MALE and male. are one word, but codes such as AA, Aa and aa or AaBb are not words."""
+    """Make one word of Male, MALE and male., but leave codes such as AA, Aa and AaBb alone."""
     text = canonical(text).translate(_TYPOGRAPHY)
     is_word = _WORD.search(text) and (text.isupper() or text.istitle() or text[1:].islower())
     return text.casefold().removesuffix(".") if is_word else text
 
 
 def _number_form(text: str) -> str:
-    return number_text(float(text)) if _NUMBER.fullmatch(text) else text
+    return number_text(float(text)) if _DECIMAL.fullmatch(text) else text
 
 
 def _truth_form(text: str) -> str:
-    """Databases write true and false as 1 and 0."""
+    """Read 1 and 0 as true and false, as databases write them."""
     return {"1": "true", "0": "false"}.get(text := canonical(text), text)
 
 
 def looser_forms(text: str, was_number: bool) -> list[Callable[[str], str]]:
-    """The forms under which a text may match a level, from the strictest on."""
+    """List the forms under which a text may match a level, from the strictest on."""
     # 2.50 is 2.5, but 01 is 1 only if a frame has already made it so.
-    return [canonical, _word_form, *[_number_form] * (was_number or "." in text), _truth_form]
+    if was_number or "." in text:
+        return [canonical, _word_form, _number_form, _truth_form]
+    return [canonical, _word_form, _truth_form]
 
 
 def find_levels(cells: Cells, exact: bool) -> tuple[list[str], dict[str, str]]:
-    """Sorted categories in their commonest spellings, and what each variant word was read as.
+    """Sort the categories, in their commonest spellings, and map each variant word to one.
 
     With `exact`, words that differ in letter case or punctuation stay apart.
     """
@@ -68,9 +72,9 @@ def find_levels(cells: Cells, exact: bool) -> tuple[list[str], dict[str, str]]:
 
 
 def in_order(levels: Iterable[str]) -> list[str]:
-    """By value if all are numbers, or else by code point."""
+    """Sort by value if all are numbers, or else by code point."""
     ordered = sorted(levels)
-    return sorted(ordered, key=float) if all(map(_NUMBER.fullmatch, ordered)) else ordered
+    return sorted(ordered, key=float) if all(map(_DECIMAL.fullmatch, ordered)) else ordered
 
 
 class Codebook:
@@ -89,7 +93,7 @@ class Codebook:
         return UNSEEN
 
     def codes_of(self, cells: Cells) -> Floats:
-        """A code for each distinct text."""
+        """Find a code for each distinct text."""
         return np.array([self.code(text, cells.from_numbers) for text in cells.texts], np.float64)
 
     def _keyed_by(self, form: Callable[[str], str]) -> dict[str, int]:

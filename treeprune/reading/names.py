@@ -24,6 +24,6 @@ class NameIndex:
             self._by_folded[folded(name)].append(name)
 
     def matches(self, name: str) -> list[str]:
-        """The name itself if it is there, or else all that differ from it only in form."""
+        """Find the name itself if it is there, or else all that differ from it only in form."""
         alike = self._by_folded.get(folded(name), [])
         return [name] if name in alike else alike

@@ -22,7 +22,7 @@ _LEAST_ROWS = 5
 
 
 def non_data_rows(frame: pd.DataFrame, at_start: bool, at_end: bool) -> Iterator[tuple[int, str]]:
-    """Each such row, and what it looks like. The frame may be a chunk from anywhere in a file."""
+    """Yield each such row, and what it looks like. The frame may be any chunk of a file."""
     if frame.shape[1] < 2:
         return
     if at_start and len(frame) > _LEAST_ROWS and _starts_with_units(frame.iloc[:_ROWS_COMPARED]):
@@ -38,7 +38,7 @@ def non_data_rows(frame: pd.DataFrame, at_start: bool, at_end: bool) -> Iterator
 
 
 def _starts_with_units(head: pd.DataFrame) -> bool:
-    """Whether the first row has words above numbers, and nothing in common with the others."""
+    """Tell whether the first row has words above numbers, and nothing in common with the rest."""
     words_above_numbers = 0
     for _, column in head.items():
         if pd.isna(first := column.iloc[0]):
@@ -68,7 +68,7 @@ def _repeated_headers(frame: pd.DataFrame) -> list[int]:
 
 
 def _ends_with_label(frame: pd.DataFrame) -> bool:
-    """Whether the last row starts with a word such as Total, and no other row does."""
+    """Tell whether the last row starts with a word such as Total, and no other row does."""
     cells = frame.iloc[-1].dropna()
     words = [(name, cell) for name, cell in cells.items() if not parse_number(str(cell))]
     if not words or len(words) == len(cells):
@@ -83,7 +83,7 @@ def _ends_with_label(frame: pd.DataFrame) -> bool:
 
 
 def _ends_with_sums(frame: pd.DataFrame) -> bool:
-    """Whether every number in the last row is the sum of those above, with no other text."""
+    """Tell whether every number in the last row is the sum of those above, with no other text."""
     last = frame.iloc[-1].dropna()
     if len(frame) <= _LEAST_ROWS or len(last) < 2:
         return False

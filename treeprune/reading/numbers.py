@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from treeprune.data.schema import Notation
+# A decimal mark, or the order of a date's parts.
+Notation = Literal["point", "comma", "dmy", "mdy"]
 
 # What stands for a gap among numbers or dates. Among categories, these are categories.
 GAP_WORDS = frozenset(
@@ -75,7 +76,7 @@ def parse_number(text: str) -> Number | None:
 
 
 def marks_shown(numbers: Iterable[Number | None]) -> set[Notation]:
-    """The decimal marks of those numbers that can be read in only one way."""
+    """Collect the decimal marks of those numbers that can be read in only one way."""
     return {
         "point" if number.comma is None else "comma"
         for number in numbers
@@ -84,5 +85,5 @@ def marks_shown(numbers: Iterable[Number | None]) -> set[Notation]:
 
 
 def number_text(number: float) -> str:
-    """The shortest text that reads back as the number: 1, not 1.0."""
+    """Write the shortest text that reads back as the number: 1, not 1.0."""
     return repr(float(number) + 0.0).removesuffix(".0")

@@ -18,9 +18,11 @@ from typing import IO
 
 import pandas as pd
 
-from treeprune.errors import InputError, listing, notices, suggestion
+from treeprune.errors import InputError, notices
 from treeprune.reading.cells import cell_text
+from treeprune.support.advice import near_miss, option, suggestion
 from treeprune.support.files import STANDARD_STREAM
+from treeprune.support.text import listing
 
 _DECOMPRESSORS: dict[bytes, Callable[[Path], BufferedIOBase]] = {
     rb"\x1f\x8b": gzip.open,
@@ -34,7 +36,7 @@ _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 @contextmanager
 def plain_file(path: Path, name: str, sheet: str | None) -> Iterator[tuple[Path, bool]]:
-    """A file of delimited text or Parquet, and whether it was made from a workbook."""
+    """Yield a file of delimited text or Parquet, and whether it was made from a workbook."""
     with ExitStack() as stack:
 
         def scratch() -> Path:
@@ -75,7 +77,7 @@ def plain_file(path: Path, name: str, sheet: str | None) -> Iterator[tuple[Path,
 
 
 def signature(path: Path) -> bytes:
-    """The first bytes, which tell a file's format whatever it is called."""
+    """Read the first bytes, which tell a file's format whatever it is called."""
     with path.open("rb") as file:
         return file.read(10)
 
@@ -86,8 +88,7 @@ def require(module: str, extra: str, name: str) -> None:
 
 
 def _similar_file(path: Path) -> str:
-    advice = suggestion(path.name, [other.name for other in path.parent.glob("*")])
-    return advice if advice.endswith("?") else ""
+    return near_miss(path.name, [other.name for other in path.parent.glob("*")])
 
 
 def _only_member(archive: zipfile.ZipFile, name: str) -> str:
@@ -122,5 +123,7 @@ def _sheet(path: Path, name: str, wanted: str | None) -> pd.DataFrame:
     title = max(sheets, key=lambda title: (min(sheets[title].shape) > 1, sheets[title].size))
     if wanted is None and len(titles) > 1:
         others = listing(other for other in titles if other != title)
-        notices.info(f"{name}: read the sheet {title!r}. --sheet chooses another: {others}.")
+        notices.info(
+            f"{name}: read the sheet {title!r}. {option('sheet')} chooses another: {others}."
+        )
     return pd.DataFrame(sheets[title].map(cell_text, na_action="ignore"))

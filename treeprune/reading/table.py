@@ -1,31 +1,34 @@
 """Named columns of cells, from a file or a frame."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 import pandas as pd
 
-from treeprune.data.schema import Column, Notation, Schema, Target
-from treeprune.errors import InputError, listing, notices, suggestion
+from treeprune.errors import InputError, notices
 from treeprune.limits import MAX_COLUMNS
 from treeprune.reading.cells import holds_numbers
 from treeprune.reading.delimited import DelimitedFile
 from treeprune.reading.layout import find_layout
 from treeprune.reading.names import UNNAMED, NameIndex
 from treeprune.reading.non_data_rows import non_data_rows
-from treeprune.reading.numbers import parse_number
+from treeprune.reading.numbers import Notation, parse_number
 from treeprune.reading.sources import plain_file, require, signature
 from treeprune.reading.tally import Tally
-from treeprune.settings.run import Settings
+from treeprune.settings.fields import Source
+from treeprune.settings.options import ReadingOptions
+from treeprune.support.advice import option, suggestion
 from treeprune.support.arrays import Mask
 from treeprune.support.files import STANDARD_STREAM
+from treeprune.support.text import listing
 
 _CHUNK_CELLS = 1_000_000
 _PARQUET = b"PAR1\x15"
@@ -62,7 +65,7 @@ class Table:
         return NameIndex(self.frame.columns)
 
     def find(self, name: str) -> str:
-        """The column's name as this table spells it."""
+        """Give the column's name as this table spells it."""
         match self.names.matches(name):
             case [found]:
                 return found
@@ -73,7 +76,7 @@ class Table:
                 raise InputError(f"{name!r} could mean {listing(several)} in {self.name}.")
 
     def line(self, row: int) -> int:
-        """The line that a row starts on or, in a frame, its position counted from 1."""
+        """Find the line that a row starts on or, in a frame, its position counted from 1."""
         position = int(self.frame.index[row]) + 1
         if self.header_line is None:
             return position
@@ -82,7 +85,7 @@ class Table:
         return self.header_line + position + breaks
 
     def place(self, row: int) -> str:
-        """'titanic.csv, line 7', to begin a message with."""
+        """Name a row for a message: 'titanic.csv, line 7'."""
         return f"{self.name}, {'row' if self.header_line is None else 'line'} {self.line(row)}"
 
     def where(self, kept: Mask) -> "Table":
@@ -94,37 +97,46 @@ class Table:
             self.tally.report(self.name)
 
 
-def read_table(
-    source: Path | pd.DataFrame, settings: Settings, schema: Schema | None = None
-) -> Table:
-    """The whole table. A schema keeps its categories as text, though they look like numbers."""
-    (table,) = _tables(source, settings, schema, chunked=False)
+class Expected(NamedTuple):
+    """What is known of some columns before a file is read."""
+
+    # Those whose text matters, even if it looks like plain numbers.
+    text: Sequence[str] = ()
+    decimal_commas: Sequence[str] = ()
+
+    def joined(self, other: "Expected") -> "Expected":
+        return Expected([*self.text, *other.text], [*self.decimal_commas, *other.decimal_commas])
+
+
+def read_table(source: Source, options: ReadingOptions, expected: Expected | None = None) -> Table:
+    """Read a whole table."""
+    (table,) = _tables(source, options, expected or Expected(), chunked=False)
     return table
 
 
-def read_chunks(source: Path | pd.DataFrame, settings: Settings, schema: Schema) -> Iterator[Table]:
-    """The table in at least one piece of bounded size. Notices about values follow the last."""
-    for table in _tables(source, settings, schema, chunked=True):
+def read_chunks(source: Source, options: ReadingOptions, expected: Expected) -> Iterator[Table]:
+    """Read a table in at least one piece of bounded size. Notices about values follow the last."""
+    for table in _tables(source, options, expected, chunked=True):
         yield table
     table.tally.report(table.name)
 
 
 def _tables(
-    source: Path | pd.DataFrame, settings: Settings, schema: Schema | None, chunked: bool
+    source: Source, options: ReadingOptions, expected: Expected, chunked: bool
 ) -> Iterator[Table]:
     if isinstance(source, pd.DataFrame):
         yield Table(_named(source, "the data frame"), "the data frame")
         return
     name = "standard input" if source == STANDARD_STREAM else str(source)
-    with plain_file(source, name, settings.sheet) as (path, is_workbook), _decoding(name):
+    with plain_file(source, name, options.sheet) as (path, is_workbook), _decoding(name):
         is_lasting = source != STANDARD_STREAM and source.is_file()
         blank = Table(pd.DataFrame(), name, source if is_lasting else None, is_chunk=chunked)
         if signature(path).startswith(_PARQUET):
             yield from _parquet_tables(path, blank)
             return
         if is_workbook:
-            settings = msgspec.structs.replace(settings, encoding="utf_8", separator=",")
-        yield from _text_tables(path, blank, settings, schema)
+            options = msgspec.structs.replace(options, encoding="utf_8", separator=",")
+        yield from _text_tables(path, blank, options, expected)
 
 
 @contextmanager
@@ -133,7 +145,9 @@ def _decoding(name: str) -> Iterator[None]:
         yield
     except UnicodeError as error:
         encoding = getattr(error, "encoding", "that encoding")
-        raise InputError(f"{name} is not all text in {encoding}. Give --encoding.") from error
+        raise InputError(
+            f"{name} is not all text in {encoding}. Give {option('encoding')}."
+        ) from error
 
 
 def _parquet_tables(path: Path, blank: Table) -> Iterator[Table]:
@@ -152,9 +166,9 @@ def _parquet_tables(path: Path, blank: Table) -> Iterator[Table]:
 
 
 def _text_tables(
-    path: Path, blank: Table, settings: Settings, schema: Schema | None
+    path: Path, blank: Table, options: ReadingOptions, expected: Expected
 ) -> Iterator[Table]:
-    layout = find_layout(path, blank.name, settings)
+    layout = find_layout(path, blank.name, options)
     names = _column_names(layout.header, blank.name)
     index = NameIndex(names)
 
@@ -162,11 +176,8 @@ def _text_tables(
         found = {match for name in wanted for match in index.matches(name)}
         return {position for position, name in enumerate(names) if name in found}
 
-    trained: list[Column | Target] = [schema.target, *schema.columns] if schema else []
-    had_commas = positions(column.name for column in trained if column.notation == "comma")
-    file = DelimitedFile(
-        layout, positions(_verbatim(settings, schema)), settings.decimal, had_commas
-    )
+    verbatim = positions([*expected.text, *options.categorical])
+    file = DelimitedFile(layout, verbatim, options.decimal, positions(expected.decimal_commas))
     blank = replace(
         blank,
         header_line=layout.header_line,
@@ -185,24 +196,16 @@ def _text_tables(
             if words and p < len(names) and holds_numbers(frame[names[p]])
         }
         table = replace(blank, frame=frame, gap_words=gap_words)
-        if not settings.all_rows:
+        if not options.all_rows:
             if (row := file.swallowing_row(frame)) is not None:
                 raise InputError(
                     f"{table.place(row)}: a stray quote seems to join the next rows to this one. "
-                    'Write a quote within a value as in "3"" pipe", or give --all-rows if the '
+                    'Write a quote within a value as in "3"" pipe", or give '
+                    f"{option('all_rows')} if the "
                     "value does span lines."
                 )
             table = _data_rows(table, at_start=number == 0, at_end=following is None)
         yield table
-
-
-def _verbatim(settings: Settings, schema: Schema | None) -> Iterator[str]:
-    """The columns whose text matters, even if it looks like plain numbers."""
-    yield from chain(settings.categorical, settings.keep)
-    if schema:
-        yield from (c.name for c in schema.columns if c.levels or c.pooled)
-        if schema.n_classes:
-            yield schema.target.name
 
 
 def _data_rows(table: Table, at_start: bool, at_end: bool) -> Table:
@@ -213,7 +216,8 @@ def _data_rows(table: Table, at_start: bool, at_end: bool) -> Table:
         if looks not in reported:
             reported.add(looks)
             notices.warning(
-                f"{table.place(row)} looks like {looks} and is left out. --all-rows keeps it."
+                f"{table.place(row)} looks like {looks} and is left out. {option('all_rows')} "
+                "keeps it."
             )
     return table.where(kept)
 
@@ -239,4 +243,6 @@ def _column_names(labels: Iterable[Hashable], source: str) -> list[str]:
 def _header_advice(names: Iterable[str]) -> str:
     if not any(map(parse_number, names)):
         return ""
-    return " The header looks like data: add a line of column names, or give --header-line."
+    return (
+        f" The header looks like data: add a line of column names, or give {option('header_line')}."
+    )

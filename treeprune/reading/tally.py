@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import islice
 
-from treeprune.errors import listing, notices
+from treeprune.errors import notices
+from treeprune.support.text import listing
 
 _EXAMPLES = 3
 

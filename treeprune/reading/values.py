@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treeprune.data.schema import Notation
 from treeprune.errors import InputError
 from treeprune.reading.cells import Cells, holds_numbers
 from treeprune.reading.dates import parse_dates, seconds_of
-from treeprune.reading.numbers import GAP_WORDS, parse_number
+from treeprune.reading.numbers import GAP_WORDS, Notation, parse_number
 from treeprune.reading.table import Table
-from treeprune.settings.run import Settings
+from treeprune.settings.options import ReadingOptions
+from treeprune.support.advice import option
 from treeprune.support.arrays import Floats, Mask
 
 Kind = Literal["number", "date"]
@@ -24,21 +24,22 @@ _NOTATIONS: dict[Kind, tuple[Notation, Notation]] = {
     "number": ("point", "comma"),
     "date": ("dmy", "mdy"),
 }
+# What is in doubt, and the setting that decides.
 _QUESTIONS = {
-    "number": "could have a decimal point or a decimal comma. Give --decimal point or comma",
-    "date": "could have the day or the month first. Give --date-order dmy or mdy",
+    "number": ("a decimal point or a decimal comma", "decimal"),
+    "date": ("the day or the month first", "date_order"),
 }
 
 
 def typed_kind(column: pd.Series) -> Kind | None:
-    """The kind of a column that needs no parsing."""
+    """Give the kind of a column that needs no parsing."""
     if column.dtype.kind == "M":
         return "date"
     return "number" if holds_numbers(column) or column.dtype.kind == "m" else None
 
 
 def typed_values(table: Table, name: str, counting: bool = True) -> Floats:
-    """The values of such a column, not copied if that can be avoided."""
+    """Give the values of such a column, not copied if that can be avoided."""
     column = table.frame[name]
     if column.dtype.kind == "M":
         return seconds_of(column)
@@ -57,7 +58,8 @@ def typed_values(table: Table, name: str, counting: bool = True) -> Floats:
         words = sorted(table.gap_words[name])
         table.tally.add(_GAPS, name, int(np.isnan(values).sum()), [f"{', '.join(words)} or empty"])
     if (infinite := np.isinf(values)).any():
-        table.tally.add(_GAPS, name, int(infinite.sum()) * counting, ["infinity"])
+        if counting:
+            table.tally.add(_GAPS, name, int(infinite.sum()), ["infinity"])
         return np.where(infinite, np.nan, values)
     return values
 
@@ -116,7 +118,7 @@ class Parsed:
         return (self.first < self.second) | (self.first > self.second)
 
     def shown(self) -> list[Notation]:
-        """The notations without which some text could not be read."""
+        """List the notations without which some text could not be read."""
         needed = (np.isnan(other) & self.readable for other in (self.second, self.first))
         return [n for n, texts in zip(_NOTATIONS[self.kind], needed, strict=True) if texts.any()]
 
@@ -125,12 +127,12 @@ def parsed_values(
     table: Table,
     name: str,
     parsed: Parsed,
-    settings: Settings,
+    options: ReadingOptions,
     trained: Notation | None = None,
     counting: bool = True,
 ) -> tuple[Floats, Notation | None]:
-    """A value for each row, with strays as gaps, and the notation if it mattered."""
-    notation = _notation(table, name, parsed, settings, trained)
+    """Give a value for each row, with strays as gaps, and the notation if it mattered."""
+    notation = _notation(table, name, parsed, options, trained)
     preferred, other = parsed.first, parsed.second
     if notation == _NOTATIONS[parsed.kind][1]:
         preferred, other = other, preferred
@@ -141,9 +143,9 @@ def parsed_values(
     return cells.spread(np.where(np.isnan(preferred), other, preferred)), notation
 
 
-def is_lenient(table: Table, name: str, settings: Settings) -> bool:
-    """Whether strays are gaps, since --numeric names the column."""
-    return any(name in table.names.matches(given) for given in settings.numeric)
+def is_lenient(table: Table, name: str, options: ReadingOptions) -> bool:
+    """Tell whether strays are gaps, since --numeric names the column."""
+    return any(name in table.names.matches(given) for given in options.numeric)
 
 
 def refuse_misfits(table: Table, name: str, parsed: Parsed, may_be_categories: bool) -> None:
@@ -151,9 +153,10 @@ def refuse_misfits(table: Table, name: str, parsed: Parsed, may_be_categories: b
 
     def refusal(misfits: Mask, fault: str, leniency: str) -> InputError:
         row, text = parsed.cells.first(misfits)
+        otherwise = f", or {option('categorical', name)}" if may_be_categories else ""
         return InputError(
             f"{table.place(row)}: {text!r:.60} in column {name!r} {fault}. Correct it, or give "
-            f"--numeric {name} to {leniency}{f', or --categorical {name}' * may_be_categories}."
+            f"{option('numeric', name)} to {leniency}{otherwise}."
         )
 
     if parsed.strays.any():
@@ -171,13 +174,13 @@ def refuse_misfits(table: Table, name: str, parsed: Parsed, may_be_categories: b
 
 
 def _notation(
-    table: Table, name: str, parsed: Parsed, settings: Settings, trained: Notation | None
+    table: Table, name: str, parsed: Parsed, options: ReadingOptions, trained: Notation | None
 ) -> Notation | None:
-    """What the column shows decides, then the setting, then the file, then training."""
+    """Decide the notation: by the column, then the setting, then the file, then training."""
     shown = parsed.shown()
     if (earlier := table.notations.get(name)) in _NOTATIONS[parsed.kind] and earlier not in shown:
         shown.append(earlier)
-    given = settings.decimal if parsed.kind == "number" else settings.date_order
+    given = options.decimal if parsed.kind == "number" else options.date_order
     if len(shown) == 1:
         notation = shown[0]
     elif not parsed.ambiguous.any():
@@ -186,8 +189,10 @@ def _notation(
         notation = found
     else:
         row, text = parsed.cells.first(parsed.ambiguous)
+        (doubt, setting), (one, other) = _QUESTIONS[parsed.kind], _NOTATIONS[parsed.kind]
         raise InputError(
-            f"{table.place(row)}: {text!r} in column {name!r} {_QUESTIONS[parsed.kind]}."
+            f"{table.place(row)}: {text!r} in column {name!r} could have {doubt}. Give "
+            f"{option(setting, one)} or {other}."
         )
     if table.is_chunk:
         table.notations[name] = notation

@@ -6,8 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from treeprune.errors import InputError
+from treeprune.outcomes.base import Outcome
+from treeprune.support.advice import option
 from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.tree.model import Model
+from treeprune.tree.splits import Split
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,14 @@ class Excerpt:
 
     def __len__(self) -> int:
         return len(self.indices)
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.tree.outcome
+
+    def splits(self) -> dict[int, Split]:
+        """Read the splits of the open nodes, by their index in the tree."""
+        return self.tree.splits(self.indices[self.is_open])
 
     @cached_property
     def parent(self) -> Ints:
@@ -63,7 +74,7 @@ class Excerpt:
             return ""
         return (
             f"Folded at depth {self.level[-1]:,}, which hides {self.folded.sum():,} leaves. "
-            "--depth N shows more, and --node ID opens a branch."
+            f"--depth N shows more, and --node ID opens a branch."
         )
 
 
@@ -77,14 +88,14 @@ class Room:
 
 
 def branch(tree: Model, node: int | None = None) -> Excerpt:
-    """The node with this id, or the root, and everything below it."""
+    """Take the node with this id, or the root, and everything below it."""
     top = np.zeros(tree.n_nodes, bool)
     top[0 if node is None else tree.node(node).index] = True
     return Excerpt(tree, np.flatnonzero(tree.nodes.sum_down(top)))
 
 
 def fold(tree: Model, node: int | None, depth: int | None, room: Room | None = None) -> Excerpt:
-    """A branch down to a depth below its top: by default, as deep as there is room for."""
+    """Take a branch down to a depth below its top: by default, as deep as there is room for."""
     whole = branch(tree, node)
     sizes = np.cumsum(np.bincount(whole.level))
     most = (room and room.most_nodes) or len(whole)
@@ -94,21 +105,22 @@ def fold(tree: Model, node: int | None, depth: int | None, room: Room | None = N
     depth = min(depth, len(sizes) - 1)
     if depth > allowed:
         raise InputError(
-            f"That would draw {sizes[depth]:,} nodes, and the limit is {most:,}. Use --depth "
-            f"{allowed} or less, choose a branch with --node, or export --to dot."
+            f"That would draw {sizes[depth]:,} nodes, and the limit is {most:,}. Use "
+            f"{option('depth', allowed)} or less, choose a branch with {option('node')}, or "
+            f"export {option('to', 'dot')}."
         )
     return Excerpt(tree, whole.indices[: sizes[depth]])
 
 
 def _fitting_depth(whole: Excerpt, room: Room) -> int:
-    """Never 0, as even a very wide split says more than the top alone."""
+    """Find the depth that fits: never 0, as even a wide split says more than the top alone."""
     ended = np.cumsum(np.bincount(whole.level, ~whole.is_open))
     tips = np.bincount(whole.level) + np.append(0, ended[:-1])
     return int(np.clip(np.count_nonzero(tips <= room.tips) - 1, 1, room.levels))
 
 
 def best_first(whole: Excerpt, priority: Floats, most: int) -> Excerpt:
-    """At most so many nodes, opening first the way to those of the highest priority."""
+    """Take at most so many nodes, opening first the way to those of the highest priority."""
     order = np.argsort(-whole.tree.nodes.max_up(priority)[whole.indices], kind="stable")
     sizes = 1 + np.cumsum(whole.tree.nodes.n_children[whole.indices[order]] * whole.is_open[order])
     opened = np.zeros(len(whole), bool)

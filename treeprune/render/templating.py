@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from treeprune.render.terminal.style import visible
+from treeprune.support.text import visible
 
 
 def _shown(value: object) -> object:

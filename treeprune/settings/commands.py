@@ -1,10 +1,18 @@
 """The settings that each command takes, for its flags, its help and its Python call."""
 
-from treeprune.settings.run import names_in
+from collections.abc import Iterable
 
-_COLUMNS, _GROWTH, _PRUNING, _READING, _RUNNING = map(
-    names_in, ("Columns", "Growth", "Pruning", "Reading", "Running")
-)
+from treeprune.errors import InputError
+from treeprune.settings.algorithms import ALGORITHMS
+from treeprune.settings.fields import Names
+from treeprune.settings.methods import METHODS, methods_reading
+from treeprune.settings.run import Settings, names_in
+from treeprune.support.advice import option
+from treeprune.support.text import either
+
+_GROWTH, _PRUNING, _READING, _RUNNING = map(names_in, ("Growth", "Pruning", "Reading", "Running"))
+# Those of reading come first in the definitions, but --target belongs at the top.
+_COLUMNS = sorted(names_in("Columns"), key=lambda name: name in ("categorical", "numeric"))
 _HOLD_OUTS = names_in("Hold-outs", "Splitting")
 _NEW_ROWS = ["strict", "numeric", *_READING]
 
@@ -66,5 +74,22 @@ COMMANDS: dict[str, dict[str, list[str]]] = {
 
 
 def settings_of(command: str) -> list[str]:
-    """All but its argument."""
+    """List the settings that a command takes as flags."""
     return [name for names in COMMANDS[command].values() for name in names]
+
+
+def refuse_idle(
+    settings: Settings, chain: Iterable[str], algorithms: Iterable[str] = (), also: Names = ()
+) -> None:
+    """Refuse flags and keywords that only other methods or algorithms read, apart from `also`."""
+    read = {name for method in chain for name in METHODS[method].options}
+    read.update(also, *(ALGORITHMS[algorithm].options for algorithm in algorithms))
+    if settings.report:  # its chart shows the loss
+        read.add("loss")
+    for name in sorted(settings.explicit - read):
+        if methods := methods_reading(name):
+            readers = either(methods)
+            raise InputError(f"{option(name)} applies only when pruning by {readers}.")
+        growers = [a.name for a in ALGORITHMS.values() if name in a.options]
+        if growers and name in _GROWTH:
+            raise InputError(f"{option(name)} applies only with {option('algorithm', growers[0])}.")

@@ -1,20 +1,16 @@
-"""Settings from flags, a YAML config or Python, all checked in one way."""
+"""Checks settings from flags, a YAML config or Python, all in one way."""
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Literal, get_origin
 
-from msgspec import inspect as types
-
-from treeprune.errors import InputError, suggestion
+from treeprune.errors import InputError
+from treeprune.settings.commands import COMMANDS
 from treeprune.settings.conversion import convert, spelling, split_list
-from treeprune.settings.run import METHODS, Settings
-
-SECTIONS = (
-    "grow", "prune", "evaluate", "compare", "fit", "predict", "show", "export", "splits", "columns",
-)  # fmt: skip
+from treeprune.settings.methods import METHODS
+from treeprune.settings.run import DEFINITIONS, Settings, settings_from
+from treeprune.support.advice import flag, near_miss, suggestion
 
 # These mean something else to the other commands, which take them only from their own section.
 _TOP_LEVEL_REACH = {
@@ -24,31 +20,20 @@ _TOP_LEVEL_REACH = {
 }
 # Two ways to say one thing: either overrides the other.
 _RIVALS = [("validation", "validation_fraction"), ("test", "test_fraction")]
-_METHOD_NAMES = {spelling(word): name for name, title in METHODS.items() for word in (name, title)}
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "pipe": "|"}
 
 Values = dict[str, Any]
 
 
 def load_settings(command: str, config: Path | None, flags: dict[str, object]) -> Settings:
-    """Flags override the config's section for the command, which overrides its top level."""
+    """Combine the config's top level, its section for the command and the flags, in that order."""
     layers = [] if config is None else _config_layers(config, command)
-    return _combined([*layers, _layer(flags, label=_flag, split_text=True)])
+    return _combined([*layers, _layer(flags, label=flag, split_text=True)], flags)
 
 
 def make_settings(**values: object) -> Settings:
-    """Settings from Python. A single string stands for a list of one."""
-    return _combined([_layer(values, label=str, split_text=False)])
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-@cache
-def _fields() -> dict[str, types.Metadata]:
-    fields = cast(types.StructType, types.type_info(Settings)).fields
-    return {field.name: cast(types.Metadata, field.type) for field in fields}
+    """Check settings from Python. A single string stands for a list of one."""
+    return _combined([_layer(values, label=str, split_text=False)], values)
 
 
 def _config_layers(path: Path, command: str) -> list[Values]:
@@ -60,7 +45,7 @@ def _config_layers(path: Path, command: str) -> list[Values]:
     sections = {}
     for key in list(document):
         name = key.casefold()
-        if name in SECTIONS and (name != "prune" or isinstance(document[key], dict)):
+        if name in COMMANDS and (name != "prune" or isinstance(document[key], dict)):
             if name in sections:
                 raise InputError(f"{path}: the section {name} is given twice. Keep one.")
             sections[name] = _config_layer(document.pop(key) or {}, path, f", section {name}")
@@ -88,13 +73,13 @@ def _config_layer(written: object, path: Path, section: str) -> Values:
 
 
 def _layer(written: Mapping[str, object], label: Callable[[str], str], split_text: bool) -> Values:
-    """Checked values by setting. None asks for the default."""
+    """Check the values of one source. None asks for the default."""
     layer: Values = {}
     for key, value in written.items():
         name = re.sub(r"[- ]", "_", key.casefold())
-        if name not in _fields():
+        if name not in DEFINITIONS:
             raise InputError(
-                f"{key!r} is not a setting. {suggestion(name, [*_fields(), *SECTIONS])}"
+                f"{key!r} is not a setting. {suggestion(name, [*DEFINITIONS, *COMMANDS])}"
             )
         if name in layer:
             raise InputError(f"{label(name)} is given twice. Keep one.")
@@ -106,12 +91,16 @@ def _layer(written: Mapping[str, object], label: Callable[[str], str], split_tex
 
 
 def _checked(name: str, value: object, label: str, split_text: bool) -> object:
-    kind = _fields()[name].type
+    hint, names = DEFINITIONS[name].hint, tuple(DEFINITIONS[name].among)
+    is_list = get_origin(hint) is tuple
     if name in ("class_weight", "costs", "two_valued"):
         value = _mapping(name, value, label)
-    elif split_text and isinstance(value, str) and isinstance(kind, types.VarTupleType):
+    elif split_text and isinstance(value, str) and is_list:
         value = [value] if name == "trees" else split_list(value)
-    converted = convert(value, kind, label)
+    if names:
+        choice: Any = Literal[names]
+        hint = tuple[choice, ...] if is_list else choice
+    converted = convert(value, hint, label)
     match name:
         case "prune" | "method":
             return _chain(",".join(converted), label, may_be_none=name == "prune")
@@ -129,7 +118,7 @@ def _checked(name: str, value: object, label: str, split_text: bool) -> object:
 
 
 def _mapping(name: str, value: object, label: str) -> object:
-    """Text such as yes=5,no=1 as a mapping. Anything else is left to the check of its type."""
+    """Parse text such as yes=5,no=1. Anything else is left to the check of its type."""
     if name == "two_valued" and isinstance(value, Mapping):
         return {column: "best" if cut is None else cut for column, cut in value.items()}
     if isinstance(value, str) and ("=" in value or name == "two_valued"):
@@ -156,18 +145,17 @@ def _mapping(name: str, value: object, label: str) -> object:
 
 
 def _chain(text: str, label: str, may_be_none: bool = False) -> tuple[str, ...]:
-    """The short names of the methods in 'small+merge' or 'pessimistic,merge'."""
+    """Parse 'small+merge' or 'pessimistic,merge' into the methods' short names."""
     words = split_list(text.replace("+", ","))
     if may_be_none and [spelling(word) for word in words] in (["none"], ["no"], ["false"]):
         return ()
+    names = {spelling(word): m.name for m in METHODS.values() for word in (m.name, m.title)}
     for word in words:
-        if spelling(word) not in _METHOD_NAMES:
-            titles = [title.replace(" ", "-") for title in METHODS.values()]
-            advice = suggestion(word, [*METHODS, *titles])
-            if not advice.endswith("?"):
-                advice = suggestion(word, METHODS)
+        if spelling(word) not in names:
+            titles = [method.title.replace(" ", "-") for method in METHODS.values()]
+            advice = near_miss(word, [*METHODS, *titles]) or suggestion(word, METHODS)
             raise InputError(f"{label}: {word!r} is not a pruning method. {advice}")
-    return tuple(_METHOD_NAMES[spelling(word)] for word in words)
+    return tuple(names[spelling(word)] for word in words)
 
 
 def _compared(text: str, label: str) -> str:
@@ -192,17 +180,17 @@ def _separator(text: str, label: str) -> str:
     return separator
 
 
-def _combined(layers: list[Values]) -> Settings:
-    """Later layers override earlier ones."""
+def _combined(layers: list[Values], explicit: Mapping[str, object]) -> Settings:
+    """Merge the layers, of which later ones override earlier ones."""
     values: Values = {}
     for layer in layers:
         for rivals in _RIVALS:
             if any(layer.get(name) is not None for name in rivals):
                 values |= dict.fromkeys(rivals)
         values |= layer
-    settings = Settings(**{name: value for name, value in values.items() if value is not None})
-    if (settings.validation_fraction or 0) + (settings.test_fraction or 0) >= 1:
+    values = {name: value for name, value in values.items() if value is not None}
+    if values.get("validation_fraction", 0) + values.get("test_fraction", 0) >= 1:
         raise InputError("validation_fraction and test_fraction leave no rows for training.")
-    if both := set(settings.categorical) & set(settings.numeric):
+    if both := set(values.get("categorical", ())) & set(values.get("numeric", ())):
         raise InputError(f"{min(both)!r} is in both categorical and numeric. Keep one.")
-    return settings
+    return settings_from(values, explicit.keys() & values.keys())

@@ -1,48 +1,51 @@
-"""A value as written in a flag, a config or Python, converted to the type of its setting."""
+"""Converts a value, as written in a flag, a config or Python, to the type of its setting."""
 
 import csv
-import math
 import os
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+import msgspec
 from msgspec import inspect as types
 
-from treeprune.errors import InputError, suggestion
+from treeprune.errors import InputError
+from treeprune.support.advice import near_miss
+from treeprune.support.text import either
 
-_SWITCHES = {
-    **dict.fromkeys(["true", "yes", "on", "y", "1"], True),
-    **dict.fromkeys(["false", "no", "off", "n", "0"], False),
-}
-
-
-class _WrongType(Exception):
-    """The value is not of this type, though it may be of another in the same union."""
+_SWITCHES = dict.fromkeys(["yes", "on", "y"], True) | dict.fromkeys(["no", "off", "n"], False)
+_Path = Annotated[str, msgspec.Meta(pattern="^[^\0]+$")]
 
 
-def convert(value: object, kind: types.Type, label: str) -> Any:
-    """The value as that type. Messages call it `label`."""
-    while isinstance(kind, types.Metadata):
-        kind = kind.type
-    options = kind.types if isinstance(kind, types.UnionType) else (kind,)
-    options = tuple(option for option in options if not isinstance(option, types.NoneType))
+def convert(value: object, hint: Any, label: str) -> Any:
+    """Convert a value to the type that a hint describes. Messages call it `label`."""
+    options = alternatives(hint)
     if getattr(value, "shape", None) == () and hasattr(value, "item"):  # a numpy scalar
         value = value.item()
     for option in options:
-        with suppress(_WrongType):
-            return _as(option, value, label)
-    words = [str(word) for o in options if isinstance(o, types.LiteralType) for word in o.values]
-    advice = suggestion(value, words) if words and isinstance(value, str) else ""
-    wanted = " or ".join(map(_description, options))
-    message = f"{label} must be {wanted}, not {_shown(value)}."
-    raise InputError(f"{message} {advice}" if advice.endswith("?") else message)
+        with suppress(msgspec.ValidationError):
+            return _converted(value, option, label)
+    words = [word for o in options if get_origin(o) is Literal for word in get_args(o)]
+    advice = near_miss(value, words) if isinstance(value, str) else ""
+    raise InputError(f"{label} must be {described(hint)}, not {_shown(value)}. {advice}".strip())
+
+
+def alternatives(hint: Any) -> list[Any]:
+    """List the types that a hint allows, other than None."""
+    options = get_args(hint) if get_origin(hint) in (Union, UnionType) else [hint]
+    return [option for option in options if option is not NoneType]
+
+
+def described(hint: Any) -> str:
+    """Say in words what a hint allows."""
+    return " or ".join(_description(types.type_info(option)) for option in alternatives(hint))
 
 
 def split_list(text: str) -> list[str]:
-    """'a, "b, c"' as its two items."""
+    """Split a comma-separated list, in which quotes protect a comma."""
     rows = csv.reader(text.splitlines(), skipinitialspace=True)
     try:
         return [item.strip() for row in rows for item in row if item.strip()]
@@ -50,62 +53,44 @@ def split_list(text: str) -> list[str]:
         raise InputError(f"{_shown(text)} is not a list such as a,b: {error}.") from error
 
 
-def _as(kind: types.Type, value: object, label: str) -> object:
-    match kind:
-        case types.BoolType() if (word := str(value).strip().lower()) in _SWITCHES:
-            return _SWITCHES[word]
-        case types.IntType() | types.FloatType():
-            return _number(kind, value)
-        case types.StrType() if isinstance(value, str | int | float):
-            return _name(value)
-        case types.LiteralType() if isinstance(value, str):
-            for choice in kind.values:
-                if spelling(str(choice)) == spelling(value):
-                    return choice
-        case types.AnyType() if _is_frame(value):
-            return value
-        case types.AnyType() | types.CustomType() if isinstance(value, str | os.PathLike):
-            if (text := os.fsdecode(value)) and "\0" not in text:
-                return Path(os.path.expanduser(text))  # noqa: PTH111 (the method can raise)
-        case types.VarTupleType() if not isinstance(value, Mapping):
-            items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-            return tuple(convert(item, kind.item_type, f"each item of {label}") for item in items)
-        case types.DictType() if isinstance(value, Mapping):
-            return {
-                _name(key): convert(item, kind.value_type, f"{key!s} in {label}")
-                for key, item in value.items()
-            }
-    raise _WrongType
+def _converted(value: Any, hint: Any, label: str) -> object:
+    """Read the forms that people type. msgspec then checks the type and the range."""
+    origin, arguments = get_origin(hint) or hint, get_args(hint)
+    if origin is tuple and not isinstance(value, Mapping):
+        items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        return tuple(convert(item, arguments[0], f"each item of {label}") for item in items)
+    if origin is dict and isinstance(value, Mapping):
+        return {
+            _name(key): convert(item, arguments[1], f"{key!s} in {label}")
+            for key, item in value.items()
+        }
+    if origin in (Path, Any):
+        return value if origin is Any and _is_frame(value) else _path(value)
+    if origin is bool:
+        value = _SWITCHES.get(str(value).strip().lower(), str(value).strip())
+    elif origin is Literal:
+        value = next((word for word in arguments if spelling(word) == spelling(str(value))), value)
+    elif origin is str and isinstance(value, str | int | float):
+        value = _name(value)
+    elif isinstance(value, str):
+        with suppress(ValueError):  # msgspec alone would refuse .25 and +3
+            value = float(value)
+    return msgspec.convert(value, hint, strict=False)
+
+
+def _path(value: object) -> Path:
+    text = msgspec.convert(os.fsdecode(value) if isinstance(value, os.PathLike) else value, _Path)
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (the method can raise)
 
 
 def spelling(word: str) -> str:
-    """A keyword without its case and punctuation, so that C4.5 is c45."""
+    """Drop a keyword's case and punctuation, so that C4.5 is c45."""
     return "".join(filter(str.isalnum, word.casefold()))
 
 
 def _name(value: object) -> str:
     # Under an ASCII locale, Python hands over the bytes of a UTF-8 argument as surrogates.
     return str(value).encode(errors="surrogateescape").decode(errors="replace")
-
-
-def _number(kind: types.IntType | types.FloatType, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise _WrongType
-    try:
-        number = float(value)
-    except (ValueError, OverflowError):
-        raise _WrongType from None
-    is_whole = isinstance(kind, types.IntType)
-    if (
-        not math.isfinite(number)
-        or (is_whole and not number.is_integer())
-        or (kind.gt is not None and number <= kind.gt)
-        or (kind.ge is not None and number < kind.ge)
-        or (kind.lt is not None and number >= kind.lt)
-        or (kind.le is not None and number > kind.le)
-    ):
-        raise _WrongType
-    return int(number) if is_whole else number
 
 
 def _is_frame(value: object) -> bool:
@@ -120,13 +105,12 @@ def _description(kind: types.Type) -> str:
             stated = [
                 f"{word} {bound:,}"
                 for word, bound in bounds.items()
-                if bound is not None and bound < 1e100
+                if bound is not None and abs(bound) < 10**9
             ]
             noun = "a whole number" if isinstance(kind, types.IntType) else "a number"
             return f"{noun} ({' and '.join(stated)})" if stated else noun
         case types.LiteralType():
-            *others, last = map(str, kind.values)
-            return f"{', '.join(others)} or {last}" if others else last
+            return either(list(map(str, kind.values)))
         case types.BoolType():
             return "true or false"
         case types.StrType():

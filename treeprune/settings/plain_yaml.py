@@ -15,7 +15,7 @@ _TOO_DEEP = f"is nested more than {MAX_CONFIG_DEPTH} deep, or an alias contains 
 
 
 def read_yaml(path: Path) -> object:
-    """Every scalar stays text, so `yes` and `010` can be names; only a null value is None."""
+    """Read a file. Scalars stay text, so `yes` and `010` can be names; only null is None."""
     try:
         root = yaml.compose(_text_of(path), yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:

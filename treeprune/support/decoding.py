@@ -5,7 +5,7 @@ _CANDIDATES = ["utf_8", "utf_16", "gb18030", "cp1252", "big5"]
 
 
 def detect_encoding(sample: bytes) -> str | None:
-    """The name of a codec, or None if the bytes are not text in any encoding that we expect."""
+    """Name the codec, or give None if the bytes are not text in any that we expect."""
     from charset_normalizer import from_bytes
 
     # Tables are full of symbols, which the usual threshold takes for a sign of bad decoding.

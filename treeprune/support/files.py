@@ -45,7 +45,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[object]) -> N
 
 
 def spreadsheet_safe(text: str) -> str:
-    """The text, behind an apostrophe if a spreadsheet would run it as a formula."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 

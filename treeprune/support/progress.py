@@ -12,7 +12,7 @@ watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 @contextmanager
 def task(description: str, total: float) -> Iterator[Advance]:
-    """Yields a function to call with each amount done. Only the outermost task is shown."""
+    """Report progress through the function that is yielded. Only the outermost task shows."""
     watch = watcher.get()
     if watch is None:
         yield lambda amount: None

@@ -27,7 +27,7 @@ _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 
 @cache
 def usable_cores() -> int:
-    """The cores that this process may run on, within its container's quota."""
+    """Count the cores that this process may run on, within its container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     try:
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
@@ -46,7 +46,7 @@ def limited_to(jobs: int | None) -> Iterator[None]:
 
 
 def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`work` for every item. Each thread meets its items in order. `work` must not call `each`."""
+    """Do `work`, which must not call `each`, for every item. Each thread goes in order."""
     jobs = _jobs.get() or usable_cores()
     if jobs == 1 or len(items) < 2:
         return [work(item) for item in items]
@@ -74,7 +74,7 @@ def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
 
 
 def in_waves(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """`work` for every item, on one thread each and only as many at once as there are threads."""
+    """Do `work` for every item, on one thread each and only as many at once as threads."""
     jobs, context = _jobs.get() or usable_cores(), copy_context()
     context.run(_jobs.set, 1)
     for first in range(0, len(items), jobs):
@@ -82,14 +82,14 @@ def in_waves(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[
 
 
 def in_blocks(work: Callable[[int, int], Result], count: int, cells: int) -> list[Result]:
-    """`work(start, stop)` over blocks of range(count), which together visit `cells` cells."""
+    """Do `work(start, stop)` over blocks of range(count), which together visit `cells` cells."""
     blocks = max(min(blocks_for(cells), count), 1)
     bounds = [count * block // blocks for block in range(blocks + 1)]
     return each(lambda block: work(*block), list(pairwise(bounds)))
 
 
 def in_runs(work: Callable[[int, int], Result], starts: "Ints") -> list[Result]:
-    """`work(first, stop)` over blocks of the runs that begin at `starts`, even in total length."""
+    """Do `work(first, stop)` over even blocks of the runs that begin at `starts`."""
     blocks = blocks_for(2 * int(starts[-1]))
     middles = starts.searchsorted([starts[-1] * block // blocks for block in range(1, blocks)])
     bounds = sorted({0, *middles.tolist(), len(starts) - 1})
@@ -97,7 +97,7 @@ def in_runs(work: Callable[[int, int], Result], starts: "Ints") -> list[Result]:
 
 
 def blocks_for(cells: int, most: int = _MOST_CELLS) -> int:
-    """How many blocks of at most `most` cells to make: as many for each thread that is worth it."""
+    """Count the blocks of at most `most` cells: as many for each thread that is worth it."""
     jobs = min(_jobs.get() or usable_cores(), max(cells // _LEAST_CELLS, 1))
     return jobs * max(-(-cells // (most * jobs)), 1)
 

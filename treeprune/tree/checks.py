@@ -5,61 +5,61 @@ from collections.abc import Sequence
 import numpy as np
 
 from treeprune.data.schema import Schema
-from treeprune.settings.run import METHODS
+from treeprune.errors import Damaged
+from treeprune.settings.algorithms import ALGORITHMS
+from treeprune.settings.methods import METHODS
 from treeprune.support.arrays import Ints, Mask
 from treeprune.tree.history import Recipe, Step, Training
 from treeprune.tree.nodes import Nodes
-
-
-class Damaged(Exception):
-    """The file's content is not a tree that treeprune could have saved."""
-
-
-def require(condition: object, fault: str) -> None:
-    if not condition:
-        raise Damaged(fault)
 
 
 def check_header(
     schema: Schema, recipe: Recipe, training: Training | None, steps: Sequence[Step]
 ) -> None:
     target, count = schema.target, schema.n_classes
-    require(_distinct(target.classes), "a class is repeated")
-    require(_distinct([target.name, *(c.name for c in schema.columns)]), "a column is repeated")
-    require(len(target.class_weights) in (0, count), "class weights and classes differ")
+    Damaged.unless(_distinct(target.classes), "a class is repeated")
+    Damaged.unless(
+        _distinct([target.name, *(c.name for c in schema.columns)]), "a column is repeated"
+    )
+    Damaged.unless(len(target.class_weights) in (0, count), "class weights and classes differ")
     square = len(target.costs) == count and all(len(row) == count for row in target.costs)
-    require(not target.costs or square, "costs and classes differ")
+    Damaged.unless(not target.costs or square, "costs and classes differ")
     for amounts in (target.class_weights, *target.costs):
-        require(all(0 <= amount <= 1e300 for amount in amounts), "a weight or cost is impossible")
+        Damaged.unless(
+            all(0 <= amount <= 1e300 for amount in amounts), "a weight or cost is impossible"
+        )
     for column in schema.columns:
-        require(_distinct(column.levels + column.pooled), f"{column.name!r} repeats a level")
+        Damaged.unless(_distinct(column.levels + column.pooled), f"{column.name!r} repeats a level")
         if column.kind == "category":
             fits = column.cut is None and column.fill in (None, *range(column.n_codes))
         else:
             fits = column.n_codes == 0
-        require(fits, f"{column.name!r} has fields that do not fit its kind")
-    binary = recipe.algorithm in ("cart", "distilled")
-    require((recipe.criterion == "sse") == (count == 0), "the criterion does not fit the task")
-    require(binary or count, "the algorithm does not fit the task")
-    require(all(step.method in METHODS for step in steps), "a pruning method is unknown")
+        Damaged.unless(fits, f"{column.name!r} has fields that do not fit its kind")
+    Damaged.unless(recipe.algorithm in ALGORITHMS, "the algorithm is unknown")
+    criteria = ALGORITHMS[recipe.algorithm].criteria
+    Damaged.unless(schema.task in criteria, "the algorithm does not fit the task")
+    Damaged.unless(recipe.criterion in criteria[schema.task], "the criterion does not fit the task")
+    Damaged.unless(all(step.method in METHODS for step in steps), "a pruning method is unknown")
     if training is not None:
         mark, held = training.fingerprint, training.holdout
         sized = len(mark.ordered) == len(mark.unordered) == len(schema.columns) + 1
-        require(sized, "the fingerprint and the columns differ")
-        require(held.validation + held.test < mark.rows, "more rows are held out than there are")
+        Damaged.unless(sized, "the fingerprint and the columns differ")
+        Damaged.unless(
+            held.validation + held.test < mark.rows, "more rows are held out than there are"
+        )
         paths = (training.path, training.validation_path, training.test_path)
-        require(not any("\0" in path for path in paths if path), "a path is impossible")
+        Damaged.unless(not any("\0" in path for path in paths if path), "a path is impossible")
 
 
 def check_nodes(nodes: Nodes, children: Ints, schema: Schema) -> None:
-    """`children` holds the ids that the nodes list, in order."""
+    """Check that the nodes form a tree. `children` holds the ids that they list, in order."""
 
     def forbid(faulty: Mask, fault: str) -> None:
-        require(not faulty.any(), f"node {nodes.ids[np.argmax(faulty)]} {fault}")
+        Damaged.unless(not faulty.any(), f"node {nodes.ids[np.argmax(faulty)]} {fault}")
 
     inner = ~nodes.is_leaf
-    require(np.all(np.diff(np.sort(nodes.ids))), "a node id is repeated")
-    require(
+    Damaged.unless(np.all(np.diff(np.sort(nodes.ids))), "a node id is repeated")
+    Damaged.unless(
         np.array_equal(children, nodes.ids[1:]), "the children do not form a tree, breadth first"
     )
     forbid(inner & (nodes.first_child <= np.arange(len(nodes))), "is its own ancestor")
@@ -76,22 +76,14 @@ def check_nodes(nodes: Nodes, children: Ints, schema: Schema) -> None:
     forbid(numeric & (nodes.n_children != 2), "must have two children")
     forbid(is_category != (nodes.n_codes > 0), "has levels that do not fit its column")
     owner = np.repeat(np.arange(len(nodes)), nodes.n_codes)
-    require(np.all(nodes.codes < n_codes[owner]), "a split lists a level that its column lacks")
-    require(np.all(np.diff(nodes.codes) | np.diff(owner)), "a split lists a level twice")
+    Damaged.unless(
+        np.all(nodes.codes < n_codes[owner]), "a split lists a level that its column lacks"
+    )
+    Damaged.unless(np.all(np.diff(nodes.codes) | np.diff(owner)), "a split lists a level twice")
 
     forbid((nodes.weight == 0) & (inner | (nodes.parent < 0)), "has no training weight")
     adds_up = np.isclose(nodes.sum_children(nodes.weight), nodes.weight, rtol=1e-6, atol=0)
     forbid(inner & ~adds_up, "does not weigh as much as its children")
-    if schema.n_classes:
-        by_leaves = nodes.sum_up(nodes.stats * nodes.is_leaf[:, None])
-        off = abs(by_leaves - nodes.stats) > 1e-6 * nodes.weight[:, None]
-        require(not off.any(), "class counts do not add up")
-    else:
-        forbid(abs(nodes.stats[:, 0]) > 1e151, "has an impossible mean")
-    if nodes.estimates is not None:
-        require(np.all(abs(nodes.estimates) <= 1e151), "an estimate is impossible")
-        shares = np.all(nodes.estimates >= 0) and np.allclose(nodes.estimates.sum(axis=1), 1)
-        require(shares or not schema.n_classes, "estimates are not probabilities")
 
 
 def _distinct(names: Sequence[str]) -> bool:

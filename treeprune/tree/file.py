@@ -12,10 +12,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from treeprune.data.schema import Schema
-from treeprune.errors import InputError
+from treeprune.errors import Damaged, InputError
 from treeprune.limits import MAX_TREE_BYTES
 from treeprune.support.files import STANDARD_STREAM, write_file
-from treeprune.tree.checks import Damaged, check_header
+from treeprune.tree.checks import check_header
 from treeprune.tree.history import Recipe, Step, Training
 from treeprune.tree.model import Model
 from treeprune.tree.records import NodeRecord, from_records, to_records
@@ -53,25 +53,32 @@ def json_schema() -> dict[str, Any]:
 
 
 def save(tree: Model, path: Path) -> None:
-    write_file(path, _lines(tree, path.resolve().parent))
+    folder = path.resolve().parent
+    write_file(path, encoded(tree, lambda name: _relative(name, folder)))
 
 
 def load(path: Path) -> Model:
-    """The tree, checked whole, since the kernels trust its indices."""
-    content = _read(path)
+    folder = path.resolve().parent
+    return decoded(_read(path), str(path), lambda name: os.path.normpath(folder / name))
+
+
+def decoded(content: str, name: str, locate: Callable[[str], str] = str) -> Model:
+    """Read a file's content, and check it whole, since the kernels trust its indices."""
     try:
         file = msgspec.json.decode(content, type=TreeFile)
         check_header(file.schema, file.recipe, file.training, file.pruning)
         nodes = from_records(file.nodes, file.schema)
+        training = _with_paths(file.training, locate)
+        tree = Model(file.schema, nodes, file.recipe, training, file.pruning)
+        tree.outcome.check(nodes.is_leaf)
     except (msgspec.DecodeError, Damaged, RecursionError) as error:
-        raise InputError(_diagnosis(path, content, error)) from None
-    folder = path.resolve().parent
-    training = _with_paths(file.training, lambda name: os.path.normpath(folder / name))
-    return Model(file.schema, nodes, file.recipe, training, file.pruning)
+        raise InputError(_diagnosis(name, content, error)) from None
+    return tree
 
 
-def _lines(tree: Model, folder: Path) -> Iterator[bytes]:
-    training = _with_paths(tree.training, lambda name: _relative(name, folder))
+def encoded(tree: Model, locate: Callable[[str], str] = str) -> Iterator[bytes]:
+    """Write a file's content, in pieces. `locate` rewrites the paths of the tree's tables."""
+    training = _with_paths(tree.training, locate)
     file = TreeFile("treeprune", 1, tree.schema, tree.recipe, training, tree.steps, [])
     encoder = msgspec.json.Encoder()
     yield b"{\n"
@@ -101,7 +108,7 @@ def _read(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
-def _diagnosis(path: Path, content: str, error: Exception) -> str:
+def _diagnosis(path: str, content: str, error: Exception) -> str:
     try:
         label = msgspec.json.decode(content, type=_Label)
     except (msgspec.DecodeError, RecursionError):

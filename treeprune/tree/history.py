@@ -7,14 +7,14 @@ from msgspec import Struct
 
 from treeprune.data.fingerprint import Fingerprint
 from treeprune.data.resampling import Holdout
-from treeprune.settings.run import Algorithm, Amount, Count, Criterion, Missing, Whole
+from treeprune.settings.fields import Amount, Count, CriterionName, Missing, Whole
 
 
 class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The settings of growth, with the defaults filled in."""
 
-    algorithm: Algorithm
-    criterion: Criterion
+    algorithm: str
+    criterion: CriterionName
     missing: Missing
     max_depth: Whole | None = None
     min_leaf: Amount = 0.0
@@ -37,6 +37,11 @@ class Training(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     test_path: str | None = None
     # The reading settings that the table needed, such as its encoding.
     reading: dict[str, str | int | bool] = {}
+
+    @property
+    def rows(self) -> int:
+        """The number of training rows."""
+        return self.fingerprint.rows - sum(self.holdout.counts().values())
 
     @property
     def tables(self) -> list[Path]:

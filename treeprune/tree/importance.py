@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeprune.support.arrays import Ints
-from treeprune.tree.losses import split_gains
 from treeprune.tree.model import Model
 
 
@@ -18,11 +17,11 @@ class Importance:
 
 
 def importances(tree: Model, indices: Ints | None = None) -> list[Importance]:
-    """The columns that the tree splits on, or that these nodes do, the most important first."""
+    """Rank the columns that the tree splits on, or that these nodes do."""
     nodes = tree.nodes
     splits = np.flatnonzero(~nodes.is_leaf) if indices is None else indices[~nodes.is_leaf[indices]]
     counts = np.bincount(nodes.column[splits])
-    gains = np.bincount(nodes.column[splits], split_gains(tree)[splits])
+    gains = np.bincount(nodes.column[splits], tree.gains()[splits])
     shares = gains / (gains.sum() or 1)
     return [
         Importance(tree.schema.columns[at].name, float(shares[at]), int(counts[at]))

@@ -1,21 +1,23 @@
 """The tree: a schema, nodes, and what each node predicts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from treeprune.data.schema import Schema, Target
+from treeprune.data.schema import Schema
 from treeprune.errors import InputError
+from treeprune.outcomes import OUTCOMES
+from treeprune.outcomes.base import Outcome
+from treeprune.settings.fields import Task
 from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.tree.history import Recipe, Step, Training
-from treeprune.tree.nodes import Nodes
-from treeprune.tree.view import Node
+from treeprune.tree.nodes import Nodes, leaf_reasons
+from treeprune.tree.splits import Split, splits_of
 
-# Classes whose chances or costs differ by less than this share are tied.
-TIE = 1e-9
+Kind = TypeVar("Kind", bound=Outcome)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,8 +29,6 @@ class Model:
     recipe: Recipe
     training: Training | None = None
     steps: tuple[Step, ...] = ()
-    # The rows that it grew from, while they are still at hand. Never saved.
-    memory: Any = field(default=None)
 
     def __repr__(self) -> str:
         return (
@@ -37,15 +37,11 @@ class Model:
         )
 
     @property
-    def task(self) -> str:
+    def task(self) -> Task:
         return self.schema.task
 
     @property
-    def classifies(self) -> bool:
-        return self.schema.n_classes > 0
-
-    @property
-    def root(self) -> Node:
+    def root(self) -> "Node":
         return Node(self, 0)
 
     @property
@@ -60,15 +56,15 @@ class Model:
     def n_leaves(self) -> int:
         return self.nodes.n_leaves
 
-    def node(self, node_id: int) -> Node:
-        """The node with this id. Ids survive pruning."""
+    def node(self, node_id: int) -> "Node":
+        """Find the node with this id. Ids survive pruning."""
         found = np.flatnonzero(self.nodes.ids == node_id)
         if not len(found):
             raise InputError(f"The tree has no node {node_id}. `treeprune show` gives the ids.")
         return Node(self, int(found[0]))
 
-    def walk(self) -> Iterator[Node]:
-        """Every node, depth first."""
+    def walk(self) -> Iterator["Node"]:
+        """Visit every node, depth first."""
         return self.root.walk()
 
     @cached_property
@@ -76,23 +72,26 @@ class Model:
         return sorted(set(self.nodes.column[~self.nodes.is_leaf].tolist()))
 
     @cached_property
-    def outputs(self) -> Floats:
-        """Each node's class probabilities or, in one column, its value."""
-        nodes = self.nodes
-        if nodes.estimates is not None:
-            return nodes.estimates
-        empty = nodes.weight == 0
-        if self.classifies:
-            outputs = nodes.stats / np.where(empty, 1, nodes.weight)[:, None]
-        else:
-            outputs = nodes.stats[:, :1].copy()
-        outputs[empty] = outputs[nodes.parent[empty]]
-        return outputs
+    def outcome(self) -> Outcome:
+        nodes, target = self.nodes, self.schema.target
+        return OUTCOMES[self.task](
+            target, self.recipe.criterion, nodes.parent, nodes.weight, nodes.stats, nodes.estimates
+        )
 
-    @cached_property
-    def labels(self) -> Ints:
-        """The class that each node predicts."""
-        return decide(self.outputs, self.schema.target)
+    def outcome_as(self, kind: type[Kind]) -> Kind:
+        """Give the outcome to code that works on one kind alone."""
+        assert isinstance(self.outcome, kind)
+        return self.outcome
+
+    def splits(self, indices: Ints | None = None) -> dict[int, Split]:
+        """Read the splits of these inner nodes, or of all, by index."""
+        indices = np.flatnonzero(~self.nodes.is_leaf) if indices is None else indices
+        return splits_of(self.schema, self.nodes, indices)
+
+    def gains(self) -> Floats:
+        """Work out the fall in weighted impurity at each split."""
+        impurity, nodes = self.outcome.impurities(), self.nodes
+        return np.where(nodes.is_leaf, 0, np.maximum(impurity - nodes.sum_children(impurity), 0))
 
     def with_nodes(self, nodes: Nodes) -> Self:
         return replace(self, nodes=nodes)
@@ -101,17 +100,80 @@ class Model:
         return self.with_nodes(self.nodes.collapse(cut, reason))
 
 
-def utilities(probabilities: Floats, target: Target) -> tuple[Floats, float]:
-    """Each class's chance or, given costs, minus its expected cost; and how near is a tie."""
-    if not target.costs:
-        return probabilities, TIE
-    costs = np.array(target.costs)
-    return probabilities @ -costs, float(TIE * costs.max())
+@dataclass(frozen=True, slots=True)
+class Node:
+    tree: Model
+    index: int
 
+    def __repr__(self) -> str:
+        kind = "leaf" if self.is_leaf else "node"
+        return f"<{kind} {self.id}: {self.prediction!r}, weight {self.weight:g}>"
 
-def decide(probabilities: Floats, target: Target) -> Ints:
-    """The likeliest class or, given costs, the cheapest. The first wins a tie."""
-    utility, tie = utilities(probabilities, target)
-    if utility.shape[1] == 2:  # numpy is slow to reduce short rows
-        return (utility[:, 1] - tie > utility[:, 0]).astype(np.int64)
-    return np.asarray(np.argmax(utility >= utility.max(axis=1, keepdims=True) - tie, axis=1))
+    @property
+    def id(self) -> int:
+        return int(self.tree.nodes.ids[self.index])
+
+    @property
+    def depth(self) -> int:
+        return int(self.tree.nodes.depth[self.index])
+
+    @property
+    def is_leaf(self) -> bool:
+        return bool(self.tree.nodes.is_leaf[self.index])
+
+    @property
+    def reason(self) -> str | None:
+        """Why a leaf is one: what stopped growth, or the method that cut it."""
+        return leaf_reasons()[self.tree.nodes.reason[self.index]] or None
+
+    @property
+    def parent(self) -> "Node | None":
+        return Node(self.tree, int(self.tree.nodes.parent[self.index])) if self.index else None
+
+    @property
+    def children(self) -> tuple["Node", ...]:
+        nodes = self.tree.nodes
+        first, count = int(nodes.first_child[self.index]), int(nodes.n_children[self.index])
+        return tuple(Node(self.tree, child) for child in range(first, first + count))
+
+    @property
+    def split(self) -> Split | None:
+        return None if self.is_leaf else self.tree.splits(np.array([self.index]))[self.index]
+
+    @property
+    def prediction(self) -> str | float:
+        outcome = self.tree.outcome
+        return outcome.named(outcome.decisions[[self.index]])[0]
+
+    @property
+    def weight(self) -> float:
+        """The training rows that reach the node, weighted."""
+        return float(self.tree.nodes.weight[self.index])
+
+    @property
+    def probabilities(self) -> dict[str, float]:
+        """By class. Empty without classes."""
+        return dict(
+            zip(self.tree.schema.target.classes, self._figure("probabilities") or (), strict=True)
+        )
+
+    @property
+    def counts(self) -> dict[str, float]:
+        """The training weight by class. Empty without classes."""
+        return dict(zip(self.tree.schema.target.classes, self._figure("counts") or (), strict=True))
+
+    @property
+    def sse(self) -> float | None:
+        """The training rows' squared error about their mean, in regression."""
+        return self._figure("sse")
+
+    def _figure(self, name: str) -> Any:
+        return self.tree.outcome.described(np.array([self.index])).get(name, [None])[0]
+
+    def walk(self) -> Iterator["Node"]:
+        """Visit this node and its descendants, depth first."""
+        waiting = [self]
+        while waiting:
+            node = waiting.pop()
+            yield node
+            waiting.extend(reversed(node.children))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from treeprune.kernels import walks
-from treeprune.settings.run import METHODS
+from treeprune.settings.methods import METHODS
 from treeprune.support.arrays import Floats, Ints, Mask, ranges, starts_of
 
 # In place of a branch: the row enters every branch, by their shares of the training weight.
@@ -18,10 +18,8 @@ NO_GAPS = -2
 # The threshold of a split that only asks whether the value is known.
 ANY_VALUE = float(np.finfo(np.float64).max)
 
-# Why a node is a leaf: what stopped growth, or the method that cut it. Inner nodes have none.
-REASONS = (
-    "", "pure", "empty", "too small", "max depth", "no split", "no gain", "fit", *METHODS,
-)  # fmt: skip
+# What can stop growth at a node. Inner nodes have the first.
+STOPS = ("", "pure", "empty", "too small", "max depth", "no split", "no gain", "fit")
 
 _RAGGED = ("codes", "code_branches")
 _AS_LEAF = {
@@ -51,7 +49,7 @@ class Nodes:
     code_branches: Ints
     reason: Ints
     weight: Floats
-    # Training weight by class or, in regression, the mean and the SSE.
+    # What these columns are is the outcome's business.
     stats: Floats
     # Class probabilities or values to predict, where they are not simply those of `stats`.
     estimates: Floats | None = None
@@ -93,54 +91,79 @@ class Nodes:
         """Where a gap goes, whether or not training had any."""
         return np.where(self.gap == NO_GAPS, self.fallback, self.gap)
 
+    def widest_leaves(self) -> list[int]:
+        """List the indices of the leaves, from the most training weight to the least."""
+        leaves = np.flatnonzero(self.is_leaf)
+        return leaves[np.argsort(-self.weight[leaves], kind="stable")].tolist()
+
+    def branch_shares(self) -> list[float]:
+        """Work out each node's share of a row that its parent shares out."""
+        return (self.weight / self.weight[np.maximum(self.parent, 0)]).tolist()
+
+    def reason_names(self, at: Ints | slice = slice(None)) -> list[str]:
+        return np.array(leaf_reasons(), object)[self.reason[at]].tolist()
+
+    def routing_arrays(self) -> dict[str, Any]:
+        """Give the arrays that a Router takes, by name."""
+        names = (
+            "column",
+            "threshold",
+            "weight",
+            "fallback",
+            "first_child",
+            "n_children",
+            "code_starts",
+        )
+        return {name: getattr(self, name) for name in (*names, *_RAGGED)} | {"gap": self.gap_branch}
+
     def sum_up(self, values: Floats | Ints | Mask) -> Floats:
-        """For each node, the sum over its subtree."""
+        """Sum the values over each node's subtree."""
         sums = np.array(values, np.float64, order="C")
         walks.sum_up(self.parent, sums.reshape(len(self), -1))
         return sums
 
     def sum_down(self, values: Floats | Mask) -> Floats:
-        """For each node, the sum along its path from the root."""
+        """Sum the values along each node's path from the root."""
         sums = np.array(values, np.float64, order="C")
         walks.sum_down(self.parent, sums.reshape(len(self), -1))
         return sums
 
     def max_up(self, values: Floats) -> Floats:
-        """For each node, the largest value in its subtree."""
+        """Find the largest value in each node's subtree."""
         largest = values.astype(np.float64)
         walks.max_up(self.parent, largest)
         return largest
 
     def sum_leaves(self, values: Floats | Mask) -> Floats:
-        """For each node, the sum over the leaves of its subtree."""
+        """Sum the values over the leaves of each node's subtree."""
         return self.sum_up(np.where(self.is_leaf, values, 0.0))
 
     def sum_children(self, values: Floats | Mask) -> Floats:
         return np.bincount(self.parent[1:], values[1:], len(self)).astype(np.float64, copy=False)
 
     def below(self, marked: Mask) -> Mask:
-        """The nodes that have a marked ancestor."""
+        """Mark the nodes that have a marked ancestor."""
         return np.asarray(self.sum_down(marked) > marked)
 
     def collapse(self, cut: Mask, reason: str) -> "Nodes":
-        """The tree with these nodes made leaves."""
+        """Make leaves of these nodes."""
         cut = cut & ~self.is_leaf
         kept = np.flatnonzero(~self.below(cut))
         return self.take(kept, cut[kept], reason)
 
     def take(self, indices: Ints, cut: Mask | None = None, reason: str = "") -> "Nodes":
-        """These nodes, with the `cut` ones made leaves. The caller sees that they form a tree."""
+        """Take these nodes, which must form a tree, with the `cut` ones made leaves."""
         arrays = {
             name: array[indices] for name, array in self._arrays().items() if name not in _RAGGED
         }
         if cut is not None:
-            for name, value in (_AS_LEAF | {"reason": REASONS.index(reason)}).items():
+            for name, value in (_AS_LEAF | {"reason": leaf_reasons().index(reason)}).items():
                 arrays[name][cut] = value
         listed = ranges(self.code_starts[indices], arrays["n_codes"])
         return Nodes(**arrays, codes=self.codes[listed], code_branches=self.code_branches[listed])
 
     def spliced(self, source: Ints) -> tuple[Ints, Ints]:
-        """The tree in which each position holds its source's split, or is a leaf if that is -1.
+        """Lay out the tree in which each position holds its source's split, or none if -1.
 
         Returns the positions that remain, breadth first, and the node that each holds.
         """
@@ -167,14 +190,14 @@ class Nodes:
 _FIELDS = [field.name for field in fields(Nodes)]
 
 
+def leaf_reasons() -> tuple[str, ...]:
+    """List why a node can be a leaf: what stopped growth, or the method that cut it."""
+    return (*STOPS, *METHODS)
+
+
 def blank_splits(count: int) -> dict[str, Any]:
-    """The split arrays of this many leaves, to be filled in."""
+    """Make the split arrays of this many leaves, to be filled in."""
     return {
         name: np.full(count, value, np.float64 if name == "threshold" else np.int32)
         for name, value in _AS_LEAF.items()
     }
-
-
-def class_totals(counts: Floats) -> Floats:
-    """Each row's sum, added in class order as in growth, so that a saved tree keeps every bit."""
-    return np.asarray(walks.row_sums(np.ascontiguousarray(counts)))

@@ -1,36 +1,26 @@
 """Where rows land in a tree, and what it predicts for them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from treeprune.kernels import walks
 from treeprune.kernels.routing import Router
+from treeprune.outcomes.base import Pieces, Predictions
 from treeprune.support import threads
 from treeprune.support.arrays import Floats, Ints
-from treeprune.tree.model import Model, decide
+from treeprune.tree.model import Model
 from treeprune.tree.nodes import Nodes
 
 # A shared row can reach thousands of leaves, so pieces are handed over in batches.
 _BATCH_PIECES = 1 << 19
 
 
-@dataclass(frozen=True)
-class Pieces:
-    """Rows, or shares of them, and the leaves that they reach."""
-
-    rows: Ints
-    leaves: Ints
-    shares: Floats
-
-
 def descend(nodes: Nodes, values: Floats) -> Ints:
-    """The node at which each row stops: its leaf, or the split that shares it out."""
+    """Find the node at which each row stops: its leaf, or the split that shares it out."""
     reached = np.zeros(values.shape[1], np.int32)
-    router = Router(nodes, values)
+    router = Router(values, **nodes.routing_arrays())
     threads.in_blocks(
         lambda start, stop: router.descend(reached, start, stop), len(reached), 4 * len(reached)
     )
@@ -38,9 +28,9 @@ def descend(nodes: Nodes, values: Floats) -> Ints:
 
 
 def spread(nodes: Nodes, values: Floats, reached: Ints) -> Iterator[Pieces]:
-    """The pieces of the rows that stopped short of a leaf, in row order."""
+    """Yield the pieces of the rows that stopped short of a leaf, in row order."""
     rows = np.flatnonzero(~nodes.is_leaf[reached])
-    router = Router(nodes, values)
+    router = Router(values, **nodes.routing_arrays())
     while len(rows):
         pieces = Pieces(*router.spread(rows, reached, _BATCH_PIECES))
         yield pieces
@@ -48,7 +38,7 @@ def spread(nodes: Nodes, values: Floats, reached: Ints) -> Iterator[Pieces]:
 
 
 def route(nodes: Nodes, values: Floats) -> Iterator[Pieces]:
-    """Every row's pieces: first the whole rows, then the shared ones."""
+    """Yield every row's pieces: first the whole rows, then the shared ones."""
     reached = descend(nodes, values)
     whole = np.flatnonzero(nodes.is_leaf[reached])
     yield Pieces(whole, reached[whole].astype(np.int64), np.ones(len(whole)))
@@ -59,7 +49,7 @@ def add_outputs(
     nodes: Nodes, outputs: Floats, values: Floats, sums: Floats, times: Floats | None = None
 ) -> None:
     """Add each row's leaf's outputs to that row of `sums`. No split may share a row."""
-    reached, router = np.zeros(len(sums), np.int32), Router(nodes, values)
+    reached, router = np.zeros(len(sums), np.int32), Router(values, **nodes.routing_arrays())
     times = np.broadcast_to(1.0, len(sums)) if times is None else times
 
     def add(start: int, stop: int) -> None:
@@ -70,64 +60,34 @@ def add_outputs(
 
 
 def sums_by_node(nodes: Nodes, values: Floats, amounts: Floats) -> Floats:
-    """For each node, the sum of `amounts` over the rows that reach it. None may be shared."""
+    """Sum `amounts` over the rows that reach each node. No row may be shared."""
     sums = np.zeros((len(nodes), amounts.shape[1]))
     walks.scatter_rows(amounts, descend(nodes, values), sums)
     walks.sum_up(nodes.parent, sums)
     return sums
 
 
-@dataclass(frozen=True)
-class Predictions:
-    """A table of distinct outputs and each row's entry in it, which spares rows × classes.
-
-    The table has an entry for every node, and then one for every blended row.
-    """
-
-    tree: Model
-    # Where each row stopped: its leaf, or the first split that shared it out.
-    reached: Ints
-    entry: Ints
-    outputs: Floats
-    # The training weight behind each entry.
-    support: Floats
-
-    @cached_property
-    def labels(self) -> Ints:
-        """Each row's class."""
-        blended = decide(self.outputs[self.tree.n_nodes :], self.tree.schema.target)
-        return np.concatenate([self.tree.labels, blended])[self.entry]
-
-    @property
-    def values(self) -> Floats:
-        """Each row's value, in regression."""
-        return self.outputs[:, 0][self.entry]
-
-    @property
-    def probabilities(self) -> Floats:
-        return self.outputs.take(self.entry, axis=0)
-
-
 def predict(tree: Model, values: Floats) -> Predictions:
-    """Predictions for encoded values, columns by rows."""
-    nodes = tree.nodes
+    """Predict from encoded values, columns by rows."""
+    nodes, outcome = tree.nodes, tree.outcome
     reached = entry = descend(nodes, values)
-    outputs, support = [tree.outputs], [nodes.weight]
+    outputs, support = [outcome.outputs], [nodes.weight]
     for pieces in spread(nodes, values, reached):
         starts = np.flatnonzero(np.diff(pieces.rows, prepend=-1))
         rows = pieces.rows[starts]
         entry = entry.copy() if entry is reached else entry
         entry[rows] = sum(map(len, support)) + np.arange(len(rows))
         shares = _shares(pieces, starts, len(nodes))
-        outputs.append(shares @ tree.outputs)
+        outputs.append(shares @ outcome.outputs)
         support.append(shares @ nodes.weight)
     if entry is reached:
-        return Predictions(tree, reached, entry, tree.outputs, nodes.weight)
-    return Predictions(tree, reached, entry, np.concatenate(outputs), np.concatenate(support))
+        return Predictions(reached, entry, outcome.outputs, nodes.weight, outcome.decisions)
+    decisions = [outcome.decisions, *map(outcome.decide, outputs[1:])]
+    return Predictions(reached, entry, *map(np.concatenate, (outputs, support, decisions)))
 
 
 def _shares(pieces: Pieces, starts: Ints, n_nodes: int) -> Any:
-    """Rows by nodes. Blending by this sparse matrix spares pieces × classes of memory."""
+    """Make a sparse matrix of rows by nodes, which spares pieces × classes of memory."""
     from scipy.sparse import csr_array
 
     bounds = np.append(starts, len(pieces.rows))

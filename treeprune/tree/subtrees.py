@@ -4,7 +4,9 @@ import numpy as np
 
 from treeprune.kernels import walks
 from treeprune.kernels.knapsack import Knapsack
+from treeprune.settings.fields import Loss
 from treeprune.support.arrays import Floats, Ints
+from treeprune.tree.model import Model
 from treeprune.tree.nodes import Nodes
 
 # Strengths this close are one step of a pruning path.
@@ -12,20 +14,25 @@ ROUNDING = 1 + 1e-9
 
 
 def weakest_links(nodes: Nodes, as_leaf: Floats) -> Floats:
-    """The cost per leaf at which each node is cut: 0 for leaves, and never above its parent's."""
+    """Find the cost per leaf that cuts each node: 0 for leaves, and never above its parent's."""
     saving = as_leaf - nodes.sum_children(as_leaf)
     saving[abs(saving) <= 1e-11 * as_leaf] = 0  # rounding
     return np.asarray(walks.weakest_links(nodes.parent, saving))
 
 
+def link_strengths(tree: Model, loss: Loss = "errors") -> Floats:
+    """Find the alpha, in loss per row per leaf, at which cost-complexity pruning cuts each node."""
+    return weakest_links(tree.nodes, tree.outcome.training_losses(loss)) / tree.root.weight
+
+
 def breakpoints(strength: Floats) -> Floats:
-    """Zero, and each strength at which the tree shrinks."""
+    """List zero, and each strength at which the tree shrinks."""
     values = np.unique(np.append(strength, 0))
     return values[np.append(values[1:] > values[:-1] * ROUNDING, True)]
 
 
 def path_sums(nodes: Nodes, strength: Floats, values: Floats, probes: Floats) -> Floats:
-    """The sum of `values` over the leaves of the tree that each rising probe leaves.
+    """Sum `values` over the leaves of the tree that each rising probe leaves.
 
     A node is cut at its `strength`, which never exceeds its parent's.
     """
@@ -37,11 +44,11 @@ def path_sums(nodes: Nodes, strength: Floats, values: Floats, probes: Floats) ->
 
 
 def allot_leaves(nodes: Nodes, as_leaf: Floats, most: int) -> Ints:
-    """The leaves under each node in the cheapest pruning with at most so many; 0 if cut off.
+    """Count each node's leaves in the cheapest pruning with at most so many; 0 if cut off.
 
     Of equally cheap prunings, the smallest is taken.
     """
     widths = np.minimum(nodes.sum_up(nodes.is_leaf), most).astype(np.int64)
-    knapsack = Knapsack(nodes, np.ascontiguousarray(as_leaf), widths)
+    knapsack = Knapsack(nodes.first_child, nodes.n_children, np.ascontiguousarray(as_leaf), widths)
     costs = knapsack.costs()
     return np.asarray(knapsack.allot(np.argmax(costs <= costs.min() * (1 + 1e-11)) + 1))

@@ -1,38 +1,44 @@
 """Comparing pruning methods and algorithms on the same held-out rows, and recommending a tree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from msgspec import structs
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.new_tables import encode
-from treeprune.data.resampling import Holdout
+from treeprune.data.resampling import Holdout, Part
 from treeprune.errors import InputError, quiet
 from treeprune.growing.algorithms import recipe_for
-from treeprune.pruning import methods
+from treeprune.outcomes import OUTCOMES
+from treeprune.pruning.chain import check_chain
 from treeprune.reading.table import read_table
-from treeprune.settings.run import Settings
-from treeprune.support import progress, threads
-from treeprune.support.arrays import Floats
-from treeprune.tree.scores import Scorer, Summary
+from treeprune.settings.algorithms import ALGORITHMS, DISTILLED, Algorithm
+from treeprune.settings.commands import refuse_idle
+from treeprune.settings.fields import Task
+from treeprune.settings.methods import METHODS, methods_for
+from treeprune.settings.options import GrowthOptions, ReadingOptions
+from treeprune.settings.run import Settings, Tables
+from treeprune.support import progress
+from treeprune.support.advice import option
+from treeprune.tree.scores import row_losses
+from treeprune.workflows.cross_validation import cross_validate
+from treeprune.workflows.runs import Procedure, Run, Trainer
 from treeprune.workflows.significance import corrected_t_test
-from treeprune.workflows.training import announce, holdout_for, read_training
-from treeprune.workflows.trials import Procedure, Product, cross_validate, run_all
+from treeprune.workflows.training import announce, read_training
 
 SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A procedure's tree on all the training rows, and its test score, which may be over folds."""
+    """A procedure's tree on all the training rows, with its held-out score."""
 
-    algorithm: str
-    method: str
-    product: Product
-    summary: Summary
+    procedure: Procedure
+    run: Run
     # Against the entry with the least held-out loss.
     p_value: float
 
@@ -43,7 +49,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Comparison:
-    task: str
+    task: Task
     entries: list[Entry]
     best: int
     recommended: int
@@ -51,100 +57,118 @@ class Comparison:
     folds: int
     repeats: int
 
+    def records(self) -> list[dict[str, Any]]:
+        """Give every figure of each entry at full precision, by the name of its column."""
+        figures = OUTCOMES[self.task].figures[0], "sse"
+        columns = [(part, name) for part in ("train", "validation", "test") for name in figures]
+        columns += [("test", "cost"), ("test", "spread")]
+        records = []
+        for at, entry in enumerate(self.entries):
+            run, procedure = entry.run, entry.procedure
+            scores = {str(part): score for part, score in run.after.scores.items()}
+            scores |= {"test": run.after.held_out} if run.after.held_out else {}
+            records.append({
+                "algorithm": procedure.algorithm.name, "method": procedure.name,
+                "depth": run.after.depth, "nodes": run.after.nodes, "leaves": run.after.leaves,
+                **{f"{p}_{name}": getattr(scores.get(p), name, None) for p, name in columns},
+                "seconds": round(run.seconds, 4), "p_value": entry.p_value,
+                "recommended": at == self.recommended,
+            })  # fmt: skip
+        return records
+
 
 def compare(settings: Settings) -> Comparison:
     import_module("scipy.special")  # or the first method to use it is charged the time
-    with threads.limited_to(settings.jobs):
-        data = read_training(settings)
-        settings = _with_streams_read(data, settings)
-        procedures = _procedures(data, settings)
-        holdout = holdout_for(len(data), settings)
-        products, summaries = _final_trees(procedures, data, holdout, settings)
-        if "test" in summaries[0].scores:
-            losses = [_row_losses(product, settings) for product in products]
-            count, test_to_train = 0, 0.0
-        else:
-            validation = _validation_rows(data, settings)
-            results = cross_validate(procedures, data, settings, settings.folds or 10, validation)
-            losses = [np.zeros(1) for _ in products]
-            for at, (score, by_fold) in enumerate(results or []):
-                summaries[at].scores["test"], losses[at] = score, by_fold
-            count = len(losses[0]) // settings.repeats if results else 0
-            test_to_train = 1 / max(count - 1, 1)
-    means = [float(np.mean(loss)) for loss in losses]
-    limit = settings.max_leaves or np.inf
-    allowed = [at for at, s in enumerate(summaries) if s.leaves <= limit]
-    if not allowed:
-        raise InputError(f"No method gave at most {limit:,} leaves. Add budget to --methods.")
-    best = min(allowed, key=lambda at: (means[at], summaries[at].leaves))
-    entries = [
-        Entry(
-            p.algorithm,
-            p.name,
-            product,
-            summary,
-            corrected_t_test(loss - losses[best], test_to_train)[1],
+    data = read_training(settings)
+    procedures, tables = _procedures(data.schema.task, settings), _with_streams_read(data, settings)
+    trainer = Trainer(data, Holdout.asked_for(len(data), settings.sampling), settings, tables)
+    runs = []
+    with progress.task("Growing and pruning", len(procedures)) as advance:
+        for procedure in procedures:
+            runs.append(trainer.run(procedure))
+            advance(1)
+    announce(runs[0].tree)
+    folds, losses = 0, [np.zeros(1) for _ in runs]
+    if runs[0].parts.find(Part.TEST) is not None:
+        tests = ((run.tree, run.parts.find_all()[Part.TEST]) for run in runs)
+        losses = [row_losses(*test, settings.pruning.loss) for test in tests]
+    elif estimates := cross_validate(
+        procedures, data, settings, settings.sampling.folds or 10,
+        _validation_rows(data, tables, settings.reading),
+    ):  # fmt: skip
+        runs = [
+            replace(run, cross_validated=e.score) for run, e in zip(runs, estimates, strict=True)
+        ]
+        losses = [estimate.losses for estimate in estimates]
+        folds = len(losses[0]) // settings.repeats
+    means, leaves = [float(np.mean(loss)) for loss in losses], [run.tree.n_leaves for run in runs]
+    limit = settings.pruning.max_leaves or np.inf
+    if not (allowed := [at for at, count in enumerate(leaves) if count <= limit]):
+        raise InputError(
+            f"No method gave at most {limit:,} leaves. Add budget to {option('methods')}."
         )
-        for p, product, summary, loss in zip(procedures, products, summaries, losses, strict=True)
+    best = min(allowed, key=lambda at: (means[at], leaves[at]))
+    test_to_train = 1 / max(folds - 1, 1) if folds else 0.0
+    entries = [
+        Entry(procedure, run, corrected_t_test(loss - losses[best], test_to_train)[1])
+        for procedure, run, loss in zip(procedures, runs, losses, strict=True)
     ]
-    recommended = min(
-        (at for at in allowed if entries[at].like_best),
-        key=lambda at: (summaries[at].leaves, means[at]),
-    )
-    return Comparison(data.schema.task, entries, best, recommended, count, settings.repeats)
+    alike = (at for at in allowed if entries[at].like_best)
+    recommended = min(alike, key=lambda at: (leaves[at], means[at]))
+    return Comparison(data.schema.task, entries, best, recommended, folds, settings.repeats)
 
 
-def _with_streams_read(data: Dataset, settings: Settings) -> Settings:
-    """Each grown tree reads the held-out tables for itself, and a pipe can be read only once."""
+def _with_streams_read(data: Dataset, settings: Settings) -> Tables:
+    """Read held-out tables from pipes now, since each grown tree reads them for itself."""
     frames = {
-        part: read_table(source, settings, data.schema).frame
+        part: read_table(source, settings.reading, data.schema.expected()).frame
         for part in ("validation", "test")
-        if isinstance(source := getattr(settings, part), Path) and not source.is_file()
+        if isinstance(source := getattr(settings.tables, part), Path) and not source.is_file()
     }
-    return structs.replace(settings, **frames)
+    return structs.replace(settings.tables, **frames)
 
 
-def _procedures(data: Dataset, settings: Settings) -> list[Procedure]:
-    task, names = data.schema.task, settings.methods
-    algorithms = settings.algorithms or (settings.algorithm,)
+def _procedures(task: Task, settings: Settings) -> list[Procedure]:
+    names, options = settings.methods, settings.pruning
     if not names:
-        needs_choice = {"manual": not settings.nodes, "budget": settings.max_leaves is None}
-        names = (*(name for name in methods.methods_for(task) if not needs_choice.get(name)), "fit")
+        methods = (METHODS[name] for name in methods_for(task))
+        names = (
+            *(m.name for m in methods if not m.requires or getattr(options, m.requires)),
+            "fit",
+        )
     chains = [(), *(tuple(name.split("+")) for name in names if name not in ("none", "fit"))]
-    for chain in chains:
-        methods.check_task(chain, task, settings)
-    for algorithm in algorithms:
-        recipe_for(Settings(algorithm=algorithm), data.schema)
-    # Unless they are named, methods are not tried on a distilled tree, which is pruned already.
-    procedures = [
-        Procedure(algorithm, chain)
-        for algorithm in algorithms
-        for chain in (chains if algorithm != "distilled" or settings.methods else [()])
+    # Unless they are named, methods are not tried on a tree that is pruned already.
+    pairs = [
+        (algorithm, chain)
+        for algorithm in settings.algorithms or (settings.growth.algorithm,)
+        for chain in (chains if settings.methods or not ALGORITHMS[algorithm].pruned_as else [()])
     ]
-    return list(dict.fromkeys(procedures + [Procedure("distilled")] * ("fit" in names)))
+    if "fit" in names:
+        pairs.append((DISTILLED.name, ()))
+    used = [method for chain in chains for method in chain]
+    refuse_idle(settings, used, [algorithm for algorithm, _ in pairs], also=("loss",))
+    check_chain(used, task, options)
+    return [
+        Procedure(_growth_for(ALGORITHMS[algorithm], task, settings.growth), chain)
+        for algorithm, chain in dict.fromkeys(pairs)
+    ]
 
 
-def _validation_rows(data: Dataset, settings: Settings) -> Dataset | None:
-    if settings.validation is None:
+def _growth_for(algorithm: Algorithm, task: Task, given: GrowthOptions) -> GrowthOptions:
+    """Leave a choice that one of several algorithms cannot take at that one's default."""
+    growth = structs.replace(given, algorithm=algorithm.name)
+    if given.missing not in algorithm.missing:
+        growth = structs.replace(growth, missing=None)
+    has_own = algorithm.pruned_as or given.criterion not in algorithm.criteria.get(task, ())
+    if algorithm.name != given.algorithm and has_own:
+        growth = structs.replace(growth, criterion=None)
+    recipe_for(growth, task)  # refuses now what would fail after the others have run
+    return growth
+
+
+def _validation_rows(data: Dataset, tables: Tables, reading: ReadingOptions) -> Dataset | None:
+    if tables.validation is None:
         return None
     with quiet():  # the final trees report on this file
-        table = read_table(settings.validation, settings, data.schema)
-        return encode(table, data.schema, settings, needed=())
-
-
-def _final_trees(
-    procedures: list[Procedure], data: Dataset, holdout: Holdout, settings: Settings
-) -> tuple[list[Product], list[Summary]]:
-    products = []
-    with progress.task("Growing and pruning", len(procedures)) as advance:
-        for product in run_all(procedures, data, holdout, settings):
-            products.append(product)
-            advance(1)
-    announce(products[0].tree)
-    return products, [product.parts.summary(product.tree) for product in products]
-
-
-def _row_losses(product: Product, settings: Settings) -> Floats:
-    test = product.parts.find("test")
-    assert test is not None
-    return Scorer.of(product.tree, test).losses(settings.loss) * test.weights
+        table = read_table(tables.validation, reading, data.schema.expected())
+        return encode(table, data.schema, reading, needed=())

@@ -7,26 +7,22 @@ import numpy as np
 from msgspec import structs
 
 from treeprune.data.dataset import Dataset
+from treeprune.data.resampling import Part
 from treeprune.errors import quiet
 from treeprune.pruning import ccp
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.path import Path
-from treeprune.settings.run import Loss
-from treeprune.support import threads
+from treeprune.settings.algorithms import ALGORITHMS
+from treeprune.settings.fields import Loss
+from treeprune.settings.run import Settings
 from treeprune.support.arrays import Floats, Ints
-from treeprune.tree.losses import link_strengths, losses_on, training_losses
 from treeprune.tree.model import Model
 from treeprune.tree.routing import descend
-from treeprune.tree.scores import Scorer
-from treeprune.tree.subtrees import ROUNDING, breakpoints, path_sums
-from treeprune.workflows.prune import Pruned
-from treeprune.workflows.trials import Product
+from treeprune.tree.scores import losses_on, row_losses
+from treeprune.tree.subtrees import ROUNDING, breakpoints, link_strengths, path_sums
+from treeprune.workflows.runs import Run
 
 MOST_SIZES = 200
-# Distilling is slow, so it gets the folds that `fit` gives it.
-_DISTILLED_FOLDS = 5
-
-Run = Pruned | Product
 
 
 @dataclass(frozen=True)
@@ -40,32 +36,31 @@ class Curve:
     # A short number that gives each tree.
     alphas: list[float]
     leaves: Ints
-    # By "training", "validation", "test" or "cross-validated".
-    errors: dict[str, Floats]
+    errors: dict[Part, Floats]
     # Those of the tree that the run made, which need not be on the path.
-    own_errors: dict[str, float]
+    own_errors: dict[Part, float]
 
     def first_sizes(self) -> Ints:
-        """For each node, the first of these trees in which it is split."""
+        """Find, for each node, the first of these trees in which it is split."""
         return np.searchsorted(-np.array(self.alphas) * ROUNDING, -self.strength, "right")
 
 
-def curve(run: Run) -> Curve:
-    tree, settings = run.original, run.parts.settings
-    strength = link_strengths(tree, settings.loss)
+def curve(run: Run, settings: Settings) -> Curve:
+    tree, loss = run.original, settings.pruning.loss
+    strength = link_strengths(tree, loss)
     steps = breakpoints(strength)
     leaves = path_sums(tree.nodes, strength, np.ones(tree.n_nodes), steps).astype(np.int64)
     shown = _spaced(leaves, run.tree.n_leaves)
     errors, own = {}, {}
-    with threads.limited_to(settings.jobs), quiet():  # the run has said all there is to say
+    with quiet():  # the run has said all there is to say
         for name, data in _rows(run):
-            errors[name] = _errors(tree, strength, steps[shown], data, settings.loss)
-            own[name] = _error(run.tree, data, settings.loss)
-        if path := _cross_validated(run, wanted=len(errors) == 1):
-            errors["cross-validated"] = path.held_out[shown]
+            errors[name] = _errors(tree, strength, steps[shown], data, loss)
+            own[name] = _error(run.tree, data, loss)
+        if path := _cross_validated(run, settings, wanted=len(errors) == 1):
+            errors[Part.CROSS_VALIDATED] = path.held_out[shown]
     ends = np.append(steps[1:], np.inf)
     return Curve(
-        settings.loss,
+        loss,
         strength,
         alphas=[_short_between(steps[at], ends[at]) for at in shown[::-1]],
         leaves=leaves[shown][::-1],
@@ -75,18 +70,18 @@ def curve(run: Run) -> Curve:
 
 
 def _spaced(leaves: Ints, own: int) -> Ints:
-    """The steps to show: all the small trees, ever fewer large ones, and the run's own size."""
+    """Pick steps to show: all the small trees, ever fewer large ones, and the run's own size."""
     if len(leaves) <= MOST_SIZES:
         return np.arange(len(leaves))
     sizes = np.append(np.geomspace(1, leaves[0], MOST_SIZES - 1), own)
     return np.unique(np.searchsorted(-leaves, -sizes - 0.5))
 
 
-def _rows(run: Run) -> Iterator[tuple[str, Dataset | None]]:
-    """None stands for the nodes' own statistics, which do unless rows were shared."""
+def _rows(run: Run) -> Iterator[tuple[Part, Dataset | None]]:
+    """Yield each part's rows. None stands for the nodes' own statistics, where they do."""
     shares_rows = run.original.recipe.missing == "fractional"
-    yield "training", run.parts.find("train") if shares_rows else None
-    for part in ("validation", "test"):
+    yield Part.TRAIN, run.parts.find(Part.TRAIN) if shares_rows else None
+    for part in (Part.VALIDATION, Part.TEST):
         if (data := run.parts.find(part)) is not None and data.weights.any():
             yield part, data
 
@@ -103,39 +98,38 @@ def _errors(
     totals = path_sums(nodes, strength, losses_on(tree, whole, loss).loss, alphas)
     if len(shared):
         prunings = (tree.collapse(strength <= alpha * ROUNDING, "ccp") for alpha in alphas)
-        totals += [Scorer.of(pruned, shared).total(loss) for pruned in prunings]
+        totals += [row_losses(pruned, shared, loss).sum() for pruned in prunings]
     return totals / data.weights.sum()
 
 
 def _error(tree: Model, data: Dataset | None, loss: Loss) -> float:
     if data is None:
         return float(_node_losses(tree, loss)[tree.nodes.is_leaf].sum() / tree.nodes.weight[0])
-    return Scorer.of(tree, data).total(loss) / float(data.weights.sum())
+    return float(row_losses(tree, data, loss).sum() / data.weights.sum())
 
 
 def _node_losses(tree: Model, loss: Loss) -> Floats:
-    """Held-out rows have no impurity, so errors stand in for it on training rows too."""
-    return training_losses(tree, "errors" if loss == "impurity" else loss)
+    """Total the training losses. Errors stand in for impurity, as on held-out rows."""
+    return tree.outcome.training_losses("errors" if loss == "impurity" else loss)
 
 
-def _cross_validated(run: Run, wanted: bool) -> Path | None:
-    """The path that ccp cross-validated or, where no rows are held out, that it would have."""
+def _cross_validated(run: Run, settings: Settings, wanted: bool) -> Path | None:
+    """Find the path that ccp cross-validated or, with no rows held out, would have."""
     tree = run.original
     if tree.steps or tree.n_leaves == 1:  # fresh trees on folds would not be pruned like this one
         return None
     first = run.tree.steps[0] if run.verdicts else None
     if first and first.method == "ccp" and first.settings.get("choose_by") == "folds":
         return run.verdicts[0].path
-    if not wanted or run.parts.find("train") is None:
+    if not wanted or run.parts.find(Part.TRAIN) is None:
         return None
-    settings = structs.replace(run.parts.settings, alpha=None, choose_by="folds")
-    if tree.recipe.algorithm == "distilled" and settings.folds is None:
-        settings = structs.replace(settings, folds=_DISTILLED_FOLDS)
-    return ccp.judge(tree, Evidence(settings, run.parts)).path
+    options = structs.replace(settings.pruning, alpha=None, choose_by="folds")
+    folds = settings.sampling.folds or ALGORITHMS[tree.recipe.algorithm].folds
+    return ccp.judge(tree, Evidence(options, run.parts, folds, settings.sampling.seed)).path
 
 
 def _short_between(low: float, high: float) -> float:
-    """A number of few digits that is at least `low`, and clear of `high`."""
+    """Find a number of few digits that is at least `low`, and clear of `high`."""
     if low == 0:
         return 0.0
     middle = min((low + high) / 2, low * 1.5)

@@ -1,25 +1,26 @@
-"""The best readable tree, with an estimate of its score that no tuning has seen."""
+"""Finds the best readable tree, with an estimate of its score that no tuning has seen."""
+
+from dataclasses import replace
 
 from msgspec import structs
 
+from treeprune.data.resampling import Part
+from treeprune.settings.algorithms import DISTILLED
 from treeprune.settings.run import Settings
-from treeprune.support import threads
-from treeprune.workflows.grow import grow_from
-from treeprune.workflows.prune import Pruned
+from treeprune.workflows.cross_validation import cross_validate
+from treeprune.workflows.grow import grow_by
+from treeprune.workflows.runs import Procedure, Run
 from treeprune.workflows.training import read_training
-from treeprune.workflows.trials import Procedure, cross_validate
 
 
-def fit(settings: Settings) -> Pruned:
-    """Unless there are test rows, the "test" score is that of the whole procedure over folds."""
-    settings = structs.replace(settings, algorithm="distilled", prune=())
-    with threads.limited_to(settings.jobs):
-        data = read_training(settings)
-        result = grow_from(data, settings)
-        if settings.estimate and "test" not in result.after.scores:
-            estimates = cross_validate(
-                [Procedure("distilled")], data, settings, settings.folds or 5
-            )
-            for score, _ in estimates or []:
-                result.after.scores["test"] = score
-    return result
+def fit(settings: Settings) -> Run:
+    """Distil a tree and, unless there are test rows, cross-validate the whole procedure."""
+    procedure = Procedure(structs.replace(settings.growth, algorithm=DISTILLED.name))
+    data = read_training(settings, procedure.algorithm)
+    run = grow_by(procedure, data, settings)
+    if not settings.estimate or run.parts.find(Part.TEST) is not None:
+        return run
+    estimates = cross_validate(
+        [procedure], data, settings, settings.sampling.folds or DISTILLED.folds
+    )
+    return replace(run, cross_validated=estimates[0].score) if estimates else run

@@ -1,28 +1,28 @@
-"""Growing a tree from a table, and pruning it in the same run."""
+"""Grows a tree from a table, and prunes it in the same run."""
 
 from treeprune.data.dataset import Dataset
-from treeprune.pruning import methods
+from treeprune.data.resampling import Holdout
+from treeprune.pruning.chain import check_chain, within_budget
+from treeprune.settings.algorithms import ALGORITHMS
+from treeprune.settings.commands import refuse_idle
 from treeprune.settings.run import Settings
-from treeprune.support import threads
-from treeprune.workflows.parts import Parts
-from treeprune.workflows.prune import Pruned, apply_chain, within_budget
-from treeprune.workflows.training import announce, grow_on, holdout_for, read_training
+from treeprune.workflows.only_root import warn_if_only_root
+from treeprune.workflows.runs import Procedure, Run, Trainer
+from treeprune.workflows.training import announce, read_training
 
 
-def grow(settings: Settings, scored: bool = True) -> Pruned:
-    with threads.limited_to(settings.jobs):
-        return grow_from(read_training(settings), settings, scored)
+def grow(settings: Settings) -> Run:
+    chain = settings.prune
+    if not ALGORITHMS[settings.growth.algorithm].pruned_as:
+        chain = within_budget(chain, settings.pruning)
+    refuse_idle(settings, chain, [settings.growth.algorithm])
+    return grow_by(Procedure(settings.growth, chain), read_training(settings), settings)
 
 
-def grow_from(data: Dataset, settings: Settings, scored: bool = True) -> Pruned:
-    # A distilled tree is grown to its size.
-    distilled = settings.algorithm == "distilled"
-    chain = settings.prune if distilled else within_budget(settings.prune, settings)
-    methods.check_task(chain, data.schema.task, settings)
-    holdout = holdout_for(len(data), settings, methods.needs_validation(chain, settings))
-    tree, train = grow_on(data, holdout, settings)
-    announce(tree)
-    parts = Parts(tree, settings, {"train": train})
-    result = apply_chain(tree, chain, parts, scored)
-    tree.memory.update(validation=parts.find("validation"), test=parts.find("test"))
-    return result
+def grow_by(procedure: Procedure, data: Dataset, settings: Settings) -> Run:
+    check_chain(procedure.chain, data.schema.task, settings.pruning)
+    holdout = Holdout.asked_for(len(data), settings.sampling)
+    run = Trainer(data, holdout, settings, settings.tables, settings.sampling.folds).run(procedure)
+    announce(run.tree)
+    warn_if_only_root(run)
+    return run

@@ -1,7 +1,7 @@
 """Predicting the rows of a table, a chunk at a time so that memory stays flat."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,10 @@ import pandas as pd
 from treeprune.data.matrix import stacked
 from treeprune.data.new_tables import encode_features
 from treeprune.data.schema import Schema
+from treeprune.outcomes.base import Predictions
 from treeprune.reading.names import folded
-from treeprune.reading.table import Table, read_chunks
+from treeprune.reading.table import Expected, Table, read_chunks
+from treeprune.settings.options import ReadingOptions
 from treeprune.settings.run import Settings
 from treeprune.support import threads
 from treeprune.support.arrays import Floats, Ints
@@ -35,35 +37,36 @@ class Batch:
     # The input columns that `keep` names, as the table spells them.
     kept: dict[str, pd.Series]
     features: Features
-    predictions: routing.Predictions
+    predictions: Predictions
 
-    def is_gap(self, column: int, row: int) -> bool:
-        place = self.features.places[self.predictions.tree.used_columns.index(column)]
+    def is_gap(self, tree: Model, column: int, row: int) -> bool:
+        place = self.features.places[tree.used_columns.index(column)]
         return bool(np.isnan(self.features.values[place, row]))
 
 
 def predict(tree: Model, settings: Settings) -> Iterator[Batch]:
-    """At least one batch, even for a table with no rows."""
-    for table in read_chunks(given_data(settings), settings, tree.schema):
+    """Predict a table in at least one batch, even if it has no rows."""
+    expected = tree.schema.expected().joined(Expected(settings.keep))
+    for table in read_chunks(given_data(settings), settings.reading, expected):
         kept = {name: table.frame[name] for name in map(table.find, settings.keep)}
         with threads.limited_to(settings.jobs):
-            features = _in_place(tree, table) or _encoded(tree, table, settings)
+            features = _in_place(tree, table) or _encoded(tree, table, settings.reading)
             predictions = _routed(tree, features)
         yield Batch(kept, features, predictions)
 
 
-def _encoded(tree: Model, table: Table, settings: Settings) -> Features:
+def _encoded(tree: Model, table: Table, reading: ReadingOptions) -> Features:
     columns = tree.schema.columns
     # An unused x stays in the schema, so that it is not taken for a used X.
     names = {folded(columns[at].name) for at in tree.used_columns}
     chosen = [at for at, column in enumerate(columns) if folded(column.name) in names]
     places = np.searchsorted(chosen, tree.used_columns)
     schema = Schema(tree.schema.target, tuple(columns[at] for at in chosen))
-    return Features(encode_features(table, schema, settings, places.tolist()), places)
+    return Features(encode_features(table, schema, reading, places.tolist()), places)
 
 
 def _in_place(tree: Model, table: Table) -> Features | None:
-    """A view of a frame whose columns lie in one array of floats, and need no encoding."""
+    """View a frame whose columns lie in one array of floats, and need no encoding."""
     used = [tree.schema.columns[at] for at in tree.used_columns]
     if table.is_chunk or not used or any(c.kind != "number" or c.percent for c in used):
         return None
@@ -81,9 +84,9 @@ def _in_place(tree: Model, table: Table) -> Features | None:
     return None if any(has_infinity) else Features(values, places - places.min())
 
 
-def _routed(tree: Model, features: Features) -> routing.Predictions:
-    """The splits are pointed at the values, which is cheaper than moving the values."""
+def _routed(tree: Model, features: Features) -> Predictions:
+    """Predict by pointing the splits at the values, which is cheaper than moving them."""
     places = np.full(len(tree.schema.columns) + 1, -1, np.int32)
     places[tree.used_columns] = features.places
     pointed = tree.with_nodes(tree.nodes.replace(column=places[tree.nodes.column]))
-    return replace(routing.predict(pointed, features.values), tree=tree)
+    return routing.predict(pointed, features.values)

@@ -8,7 +8,7 @@ from treeprune.support.arrays import Floats
 
 
 def corrected_t_test(differences: Floats, test_to_train: float) -> tuple[float, float]:
-    """The t and two-sided p of paired differences (Nadeau and Bengio's corrected resampled test).
+    """Give t and the two-sided p of paired differences, by Nadeau and Bengio's test.
 
     Folds share training rows, which `test_to_train`, the ratio of their sizes, allows for.
     At 0 it is the ordinary paired test.

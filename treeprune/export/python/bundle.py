@@ -1,52 +1,75 @@
-"""The source of some functions and of all that they use, for a program without treeprune."""
+"""The source that an exported program carries with it.
+
+Everything that is copied is listed here. It must need only the standard library, and a saved copy
+among the tests shows any change to what users get.
+"""
 
 import ast
-import inspect
-import re
-import sys
-from collections.abc import Callable, Iterable
-from types import ModuleType
-from typing import Any
+from collections.abc import Collection
+from functools import cache
+from importlib import resources
+
+_CELLS = {"reading/names.py": "_FILLER folded", "export/python/runtime.py": "_cell"}
+_NUMBERS = (
+    "GAP_WORDS _CURRENCY _SIGNS _WRITTEN _LOOKALIKES _digits_pattern _DIGITS Number parse_number"
+)
+_DATES = "_MONTH_NAMES _MONTHS _YEAR _WEEKDAY _TIME _FORMS iso_readings"
+_LEVELS = (
+    "_DECIMAL _WHOLE_WITH_POINT _INVISIBLE _TYPOGRAPHY _WORD canonical _word_form _number_form "
+    "_truth_form looser_forms"
+)
+# For each kind of column, and for a table of nodes: the definitions that it needs, by file.
+_BUNDLES = {
+    "number": [
+        *_CELLS.items(),
+        ("reading/numbers.py", _NUMBERS),
+        ("export/python/runtime.py", "_unreadable read_number"),
+    ],
+    "date": [
+        *_CELLS.items(),
+        ("reading/numbers.py", "GAP_WORDS"),
+        ("reading/dates.py", _DATES),
+        ("export/python/runtime.py", "_unreadable read_date"),
+    ],
+    "category": [
+        *_CELLS.items(),
+        ("reading/numbers.py", "number_text"),
+        ("reading/levels.py", _LEVELS),
+        ("export/python/runtime.py", "read_category"),
+    ],
+    "table": [("export/python/runtime.py", "blend best_class")],
+}
+_IMPORTS = [
+    "import re",
+    "import unicodedata",
+    "from datetime import datetime, timedelta, timezone",
+    "from math import isfinite",
+    "from typing import NamedTuple",
+]
 
 
-def standalone(functions: Iterable[Callable[..., Any]]) -> tuple[list[str], list[str]]:
-    """The imports, all from the standard library, and the definitions."""
-    imports, definitions = set(), []
-    waiting: list[tuple[str, Any]] = [(function.__name__, function) for function in functions]
-    seen = {name for name, _ in waiting}
-    for name, value in waiting:
-        if isinstance(value, ModuleType):
-            imports.add(f"import {name}")
-        elif not callable(value):
-            definitions.append(_constant(name, value))
-        elif not value.__module__.startswith("treeprune."):
-            imports.add(f"from {value.__module__} import {name}")
-        else:
-            source = inspect.getsource(value).rstrip()
-            definitions.append(source)
-            scope = vars(sys.modules[value.__module__])
-            used = [word for word in _names_in(source) if word in scope and word not in seen]
-            seen.update(used)
-            waiting += [(word, scope[word]) for word in used]
-    imports.add("import re")  # for the patterns among the constants
-    return sorted(imports, key=lambda line: (line.startswith("from"), line)), definitions
+def bundled(needs: Collection[str]) -> tuple[list[str], list[str]]:
+    """Copy the imports and the definitions that these needs call for."""
+    wanted = dict.fromkeys(
+        (file, name)
+        for need, files in _BUNDLES.items() if need in needs
+        for file, names in files for name in names.split()
+    )  # fmt: skip
+    definitions = [_definitions(file)[name] for file, name in wanted]
+    return _IMPORTS if definitions else [], definitions
 
 
-def _names_in(source: str) -> list[str]:
-    names = [node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)]
-    return list(dict.fromkeys(names))
+def bundled_names() -> set[str]:
+    """List the names that a program's own variables must not hide."""
+    return {name for files in _BUNDLES.values() for _, names in files for name in names.split()}
 
 
-def _constant(name: str, value: object) -> str:
-    if isinstance(value, frozenset):  # sorted, so that the same tree gives the same bytes
-        return f"{name} = frozenset({sorted(value)!r})"
-    if isinstance(value, re.Pattern):
-        return f"{name} = {_pattern(value)}"
-    if isinstance(value, tuple | list) and all(isinstance(item, re.Pattern) for item in value):
-        return "\n".join([f"{name} = [", *(f"    {_pattern(item)}," for item in value), "]"])
-    return f"{name} = {value!r}"
-
-
-def _pattern(pattern: re.Pattern[str]) -> str:
-    """A pattern's own repr is cut short."""
-    return f"re.compile({pattern.pattern!r}, {re.RegexFlag(pattern.flags)!r})"
+@cache
+def _definitions(file: str) -> dict[str, str]:
+    source = resources.files("treeprune").joinpath(file).read_text(encoding="utf-8")
+    found = {}
+    for node in ast.parse(source).body:
+        match node:
+            case ast.Assign([ast.Name(name)]) | ast.FunctionDef(name) | ast.ClassDef(name):
+                found[name] = ast.get_source_segment(source, node) or ""
+    return found

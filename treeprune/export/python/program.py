@@ -3,25 +3,18 @@
 import itertools
 import keyword
 import re
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from treeprune.data.schema import Column
-from treeprune.export.python import runtime
-from treeprune.export.python.bundle import standalone
-from treeprune.reading.dates import format_value
-from treeprune.render.forks import Fork, branch_shares, forks_of
-from treeprune.tree.model import Model, utilities
+from treeprune.export.python.bundle import bundled, bundled_names
+from treeprune.tree.model import Model, Node
 from treeprune.tree.nodes import ANY_VALUE, SHARED
-from treeprune.tree.view import Node
+from treeprune.tree.splits import Split
 
 # Nobody reads more ifs than this, and Python is slow to compile them. A table takes their place.
 _READABLE_NODES = 1_000
-_READERS: dict[str, Callable[..., Any]] = {
-    "number": runtime.read_number, "date": runtime.read_date, "category": runtime.read_category,
-}  # fmt: skip
 _OPENING = '''\
 """A decision tree, exported by treeprune. It needs only the standard library."""
 
@@ -38,18 +31,16 @@ def to_python(tree: Model) -> str:
 
 class _Program:
     def __init__(self, tree: Model) -> None:
-        self._tree, self._forks = tree, forks_of(tree)
+        self._tree, self._splits, self._classes = tree, tree.splits(), tree.schema.target.classes
         self._columns = {at: tree.schema.columns[at] for at in tree.used_columns}
         self._variables = dict(zip(self._columns, _variables(self._columns.values()), strict=True))
         self._is_small = tree.n_nodes <= _READABLE_NODES
-        self._has_table = not self._is_small or any(f.shares_rows for f in self._forks.values())
-        self._utilities, self._tie = utilities(tree.outputs, tree.schema.target)
+        self._has_table = not self._is_small or any(f.shares_rows for f in self._splits.values())
+        self._utilities, self._tie = tree.outcome.utilities(tree.outcome.outputs)
 
     def text(self) -> str:
-        functions = list(dict.fromkeys(_READERS[c.kind] for c in self._columns.values()))
-        if self._has_table:
-            functions += [runtime.blend, *[runtime.best_class] * self._tree.classifies]
-        imports, definitions = standalone(functions)
+        kinds = [column.kind for column in self._columns.values()]
+        imports, definitions = bundled([*kinds, "table"] if self._has_table else kinds)
         body = [*self._readings(), *(self._ifs() if self._is_small else [self._from_table(0)])]
         parts = [
             "\n".join([_OPENING, *imports]).rstrip(),
@@ -69,13 +60,12 @@ class _Program:
             options = "".join(f", {name}=True" for name, is_on in switches.items() if is_on)
             if column.kind == "category":
                 options = f", LEVELS[{column.name!r}]"
-            reader = _READERS[column.kind].__name__
-            yield f"{self._variables[at]} = {reader}(row, {column.name!r}{options})"
+            yield f"{self._variables[at]} = read_{column.kind}(row, {column.name!r}{options})"
         if self._has_table:
             yield f"values = [{', '.join(self._variables.values())}]"
 
     def _ifs(self) -> Iterator[str]:
-        """The largest branch comes last and is not indented, so nesting stays shallow."""
+        """Write the ifs. The largest branch comes last and unindented, to keep nesting shallow."""
         tree = self._tree
         sizes = tree.nodes.sum_up(tree.nodes.is_leaf)
         waiting: list[str | tuple[int, str]] = [(0, "")]
@@ -84,14 +74,14 @@ class _Program:
                 yield item
                 continue
             node, indent = item
-            if (fork := self._forks.get(node)) is None:
+            if (split := self._splits.get(node)) is None:
                 yield f"{indent}return {Node(tree, node).prediction!r}"
                 continue
-            conditions = self._conditions(fork)
+            conditions = self._conditions(split)
             if SHARED in conditions:
                 yield f"{indent}if {conditions.pop(SHARED)}"
                 yield f"{indent}    {self._from_table(node)}"
-            children = {fork.first_child + way: text for way, text in conditions.items()}
+            children = {split.children.start + way: text for way, text in conditions.items()}
             last = max(reversed(children), key=sizes.__getitem__, default=None)
             if last is not None:
                 waiting.append((last, indent))
@@ -99,30 +89,31 @@ class _Program:
                 if child != last:
                     waiting += [(child, indent + "    "), f"{indent}if {children[child]}"]
 
-    def _conditions(self, fork: Fork) -> dict[int, str]:
-        """For every way that a row can take, what follows `if`."""
-        column, name = self._columns[fork.column], self._variables[fork.column]
-        if fork.codes:
+    def _conditions(self, split: Split) -> dict[int, str]:
+        """Write what follows `if`, for every branch that a row can take."""
+        column, name = split.column, self._variables[split.column_index]
+        if split.threshold is None:
             members = {
-                way: [repr(_level(column, code)) for code in codes] + ["None"] * (way == fork.gap)
-                for way, codes in fork.codes_by_way().items()
+                way: [repr(_level(column, code)) for code in codes]
+                for way, codes in split.tested_codes().items()
             }
+            members.get(split.gap_branch, []).append("None")
             tested = [member for group in members.values() for member in group]
             conditions = {way: _among(name, group, "==", "in") for way, group in members.items()}
-            return conditions | {fork.default: _among(name, tested, "!=", "not in")}
-        if fork.threshold == ANY_VALUE and fork.gap == 1:
+            return conditions | {split.default_branch: _among(name, tested, "!=", "not in")}
+        if split.threshold == ANY_VALUE and split.gap_branch == 1:
             return {0: f"{name} is not None:", 1: f"{name} is None:"}
-        note = f"  # {format_value(column, fork.threshold)}" * (column.kind == "date")
-        conditions = {SHARED: f"{name} is None:"} if fork.gap == SHARED else {}
+        note = f"  # {column.text_of(split.threshold)}" if column.kind == "date" else ""
+        conditions = {SHARED: f"{name} is None:"} if split.gap_branch == SHARED else {}
         for way, sign in enumerate(("<=", ">")):
-            gaps = f"{name} is None or " if way == fork.gap else f"{name} is not None and "
-            gaps *= fork.gap != SHARED
-            conditions[way] = f"{gaps}{name} {sign} {fork.threshold!r}:{note}"
+            gaps = f"{name} is None or " if way == split.gap_branch else f"{name} is not None and "
+            gaps = "" if split.gap_branch == SHARED else gaps
+            conditions[way] = f"{gaps}{name} {sign} {split.threshold!r}:{note}"
         return conditions
 
     def _from_table(self, node: int) -> str:
         totals = f"blend(NODES, {node}, values)"
-        if self._tree.classifies:
+        if self._classes:
             return f"return best_class(CLASSES, {totals}, {self._tie!r})"
         return f"return {totals}.get(0, 0.0)"
 
@@ -132,35 +123,38 @@ class _Program:
             note = "# Each category's level. Rare ones that were pooled share one.\n"
             yield f"{note}LEVELS = {{\n{''.join(lines)}}}"
         if self._has_table:
-            if self._tree.classifies:
-                yield f"CLASSES = {list(self._tree.schema.target.classes)!r}"
+            if self._classes:
+                yield f"CLASSES = {list(self._classes)!r}"
             yield "\n    ".join(["NODES = [", *self._rows()]) + "\n]"
 
     def _rows(self) -> Iterator[str]:
-        """The nodes, in the form that `blend` describes."""
+        """Write the nodes, in the form that `blend` describes."""
         outputs: list[dict[int, float]] = [{} for _ in range(self._tree.n_nodes)]
         leaves, places = np.nonzero(self._utilities * self._tree.nodes.is_leaf[:, None])
         amounts = self._utilities[leaves, places].tolist()
         for leaf, place, amount in zip(leaves.tolist(), places.tolist(), amounts, strict=True):
             outputs[leaf][place] = amount
         positions = {at: position for position, at in enumerate(self._columns)}
-        for node, share in enumerate(branch_shares(self._tree)):
-            if (fork := self._forks.get(node)) is None:
+        for node, share in enumerate(self._tree.nodes.branch_shares()):
+            if (split := self._splits.get(node)) is None:
                 yield f"({share!r}, {outputs[node]!r}),"
                 continue
-            test: object = fork.threshold
-            if fork.codes:
-                levels = (_level(self._columns[fork.column], code) for code in fork.codes)
-                test = dict(zip(levels, fork.branches, strict=True))
+            test: object = split.threshold
+            if split.codes:
+                test = {
+                    _level(split.column, code): at
+                    for at, codes in enumerate(split.codes)
+                    for code in codes
+                }
             yield (
-                f"({share!r}, {positions[fork.column]}, {test!r}, {fork.first_child}, "
-                f"{fork.n_children}, {fork.gap}, {fork.fallback}),"
+                f"({share!r}, {positions[split.column_index]}, {test!r}, {split.children.start}, "
+                f"{len(split.children)}, {split.gap_branch}, {split.unseen_branch}),"
             )
 
 
 def _variables(columns: Iterable[Column]) -> Iterator[str]:
-    """A name for each column's value that hides nothing else in the function."""
-    taken = {"row", "values", *keyword.kwlist, *vars(runtime)}
+    """Choose a name for each column's value that hides nothing else in the function."""
+    taken = {"row", "values", *keyword.kwlist, *bundled_names()}
     for column in columns:
         name = re.sub(r"[^a-z0-9]+", "_", column.name.lower()).strip("_")
         name = stem = name if name[:1].isalpha() else f"column_{name}".rstrip("_")

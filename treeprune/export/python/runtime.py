@@ -12,7 +12,7 @@ from treeprune.reading.numbers import GAP_WORDS, number_text, parse_number
 
 
 def _cell(row: Mapping[Any, Any], name: str) -> Any:
-    """The value in a column, or None for a gap."""
+    """Get the value in a column, or None for a gap."""
     keys = [name] if name in row else [k for k in row.keys() if folded(str(k)) == folded(name)]  # noqa: SIM118
     if len(keys) != 1:
         raise KeyError(name)
@@ -45,7 +45,7 @@ def read_number(
 def read_date(
     row: Mapping[Any, Any], name: str, month_first: bool = False, lenient: bool = False
 ) -> float | None:
-    """Seconds since 1970. A time without a zone is in UTC."""
+    """Read a date as seconds since 1970. A time without a zone is in UTC."""
     if (value := _cell(row, name)) is None:
         return None
     text = str(value)
@@ -61,7 +61,7 @@ def read_date(
 
 
 def read_category(row: Mapping[Any, Any], name: str, levels: dict[str, str]) -> str | None:
-    """The level that is spelled the same, or else the only one like it. "" if it is unseen."""
+    """Find the level spelled the same, or else the only one like it. "" if it is unseen."""
     if (value := _cell(row, name)) is None:
         return None
     is_number = not isinstance(value, str) and str(value) not in ("True", "False")
@@ -79,7 +79,7 @@ def read_category(row: Mapping[Any, Any], name: str, levels: dict[str, str]) -> 
 
 
 def blend(nodes: list[Any], node: int, values: list[Any]) -> dict[int, float]:
-    """The outputs of the leaves below a node, each by the share of the row that reaches it.
+    """Sum the outputs of the leaves below a node, each by the share of the row that reaches it.
 
     A leaf is (share, outputs). A split is (share, column, test, first child, children, the gaps'
     branch, the other categories' branch). The test is a threshold, or the branches by category.
@@ -107,7 +107,7 @@ def blend(nodes: list[Any], node: int, values: list[Any]) -> dict[int, float]:
 
 
 def best_class(classes: list[str], utilities: dict[int, float], tie: float) -> str:
-    """The first class that is within a tie of the best."""
+    """Choose the first class that is within a tie of the best."""
     each = [utilities.get(at, 0.0) for at in range(len(classes))]
     least = max(each) - tie
     return classes[[utility >= least for utility in each].index(True)]

@@ -7,10 +7,11 @@ import numpy as np
 from treeprune.errors import InputError
 from treeprune.export.sql.literals import number_literal, text_literal
 from treeprune.export.sql.predicates import Conditions
-from treeprune.render.forks import Fork, branch_shares
+from treeprune.support.advice import option
 from treeprune.support.arrays import Floats
-from treeprune.tree.model import Model, utilities
+from treeprune.tree.model import Model
 from treeprune.tree.nodes import SHARED
+from treeprune.tree.splits import Split
 
 # Engines limit an expression's depth to 1,000, and a chain of n operators is n deep.
 _CHAIN = 32
@@ -36,16 +37,15 @@ class _Sum(NamedTuple):
 
 
 def blended_prediction(
-    tree: Model, forks: dict[int, Fork], conditions: Conditions, whole: str, source: str
+    tree: Model, splits: dict[int, Split], conditions: Conditions, whole: str, source: str
 ) -> tuple[str, str]:
-    """The expression and the source of the query, given the expression for unshared rows."""
-    sums = _Sums(tree, forks, conditions)
-    if not tree.classifies:
-        return _otherwise(whole, sums.of(tree.outputs[:, 0])), source
-    classes = tree.schema.target.classes
+    """Write the query's expression and source, given the expression for unshared rows."""
+    sums = _Sums(tree, splits, conditions)
+    utility, tie = tree.outcome.utilities(tree.outcome.outputs)
+    if not (classes := tree.schema.target.classes):
+        return _otherwise(whole, sums.of(utility[:, 0])), source
     if len(classes) > _MOST_CLASSES:
         raise _beyond_sql(f"over {_MOST_CLASSES} classes")
-    utility, tie = utilities(tree.outputs, tree.schema.target)
     totals = [f"({sums.of(column)})" for column in utility.T]
     if len(classes) <= 2 or (len(classes) - 1) * sum(map(len, totals)) <= _MOST_REPEATED:
         return _otherwise(whole, _best_class(classes, totals, tie)), source
@@ -65,7 +65,7 @@ def _otherwise(whole: str, blended: str) -> str:
 
 
 def _best_class(classes: tuple[str, ...], totals: list[str], tie: float) -> str:
-    """The first class that no later one beats by more than a tie."""
+    """Choose the first class that no later one beats by more than a tie."""
     whens = []
     for at, name in enumerate(classes[:-1]):
         holds = (f"{totals[at]} >= {rival} - {number_literal(tie)}" for rival in totals[at + 1 :])
@@ -77,25 +77,25 @@ def _best_class(classes: tuple[str, ...], totals: list[str], tie: float) -> str:
 class _Sums:
     """Sums over the leaves of a value times the share of the row that reaches the leaf."""
 
-    def __init__(self, tree: Model, forks: dict[int, Fork], conditions: Conditions) -> None:
-        self._nodes, self._forks, self._shares = tree.nodes, forks, branch_shares(tree)
-        self._ways = {node: conditions.by_way(fork) for node, fork in forks.items()}
+    def __init__(self, tree: Model, splits: dict[int, Split], conditions: Conditions) -> None:
+        self._nodes, self._splits, self._shares = tree.nodes, splits, tree.nodes.branch_shares()
+        self._ways = {node: conditions.by_way(split) for node, split in splits.items()}
 
     def of(self, values: Floats) -> str:
-        """Nested as the tree is, so that each condition is written about once."""
+        """Write a sum, nested as the tree is, so that each condition appears about once."""
         sizes = self._nodes.sum_leaves(values != 0)
         counts, amounts = sizes.tolist(), values.tolist()
         # Each split's path down through its largest children, from the bottom up: at each step,
         # the sum over the other children and the factor of the step.
         paths: dict[int, list[tuple[_Sum | None, str]]] = {}
-        for node in np.flatnonzero(sizes * ~self._nodes.is_leaf)[::-1].tolist():
-            children = [child for child in self._forks[node].children if counts[child]]
+        for node in np.flatnonzero((sizes > 0) & ~self._nodes.is_leaf)[::-1].tolist():
+            children = [child for child in self._splits[node].children if counts[child]]
             splits = sorted((child for child in children if child in paths), key=counts.__getitem__)
             others = [
                 _along(paths.pop(child)).times(self._case(node, {child: 1.0}))
                 for child in splits[:-1]
             ]
-            if leaves := {child: amounts[child] for child in children if child not in self._forks}:
+            if leaves := {child: amounts[child] for child in children if child not in self._splits}:
                 others.append(_Sum(self._case(node, leaves), 0))
             paths[node] = paths.pop(splits[-1]) if splits else []
             paths[node].append(
@@ -107,8 +107,8 @@ class _Sums:
         return total.text
 
     def _case(self, node: int, amounts: dict[int, float]) -> str:
-        """The amount of the child that a row enters, 0 for any other, or their blend."""
-        ways, first = self._ways[node], self._forks[node].first_child
+        """Write the amount of the child that a row enters, 0 for any other, or their blend."""
+        ways, first = self._ways[node], self._splits[node].children.start
         by_way = {child - first: amount for child, amount in amounts.items()}
         by_way[SHARED] = sum(amount * self._shares[child] for child, amount in amounts.items())
         whens = [
@@ -120,7 +120,7 @@ class _Sums:
 
 
 def _along(path: list[tuple[_Sum | None, str]]) -> _Sum:
-    """The sum at the top of a path. Long ones are folded in runs, to keep the nesting shallow."""
+    """Write the sum at the top of a path, folded in runs to keep the nesting shallow."""
     while True:
         runs = [path[start : start + _RUN] for start in range(0, len(path), _RUN)]
         totals = list(map(_folded, runs))
@@ -144,7 +144,7 @@ def _added(terms: list[_Sum]) -> _Sum | None:
         terms = [
             _Sum(
                 "\n+ ".join(term.text for term in group),
-                max(term.stack + 2 * (at > 0) for at, term in enumerate(group)),
+                max(term.stack + 2 if at else term.stack for at, term in enumerate(group)),
             )
             for group in groups
         ]
@@ -156,5 +156,5 @@ def _added(terms: list[_Sum]) -> _Sum | None:
 def _beyond_sql(cause: str) -> InputError:
     return InputError(
         f"SQL engines cannot blend the branches of a tree with {cause}. Prune it, grow it with "
-        "--missing direction, or use --to python."
+        f"{option('missing', 'direction')}, or use {option('to', 'python')}."
     )

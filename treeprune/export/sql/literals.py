@@ -4,6 +4,7 @@ from decimal import Decimal
 from math import ulp
 
 from treeprune.errors import InputError
+from treeprune.support.advice import option
 
 # SQLite misreads smaller numbers whatever their digits, so they are scaled by a power of two.
 _TINY, _SCALE = 1e-280, 2.0**200
@@ -18,7 +19,7 @@ def text_literal(text: str) -> str:
 
 
 def number_literal(number: float) -> str:
-    """Always with an exponent: without one, DuckDB reads a DECIMAL, which it rounds twice."""
+    """Write a number with an exponent. Without one, DuckDB reads a DECIMAL and rounds twice."""
     if 0 < abs(number) < _TINY:
         return f"({number * _SCALE:.16e} * {1 / _SCALE:.16e})"
     text = repr(number).removesuffix(".0")
@@ -30,5 +31,7 @@ def number_literal(number: float) -> str:
 
 def _without_nul(text: str) -> str:
     if "\0" in text:
-        raise InputError(f"SQL cannot hold the NUL character in {text!r:.60}. Use --to python.")
+        raise InputError(
+            f"SQL cannot hold the NUL character in {text!r:.60}. Use {option('to', 'python')}."
+        )
     return text

@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from math import floor
 
-from treeprune.data.schema import UNSEEN, Column
+from treeprune.data.schema import Column
 from treeprune.errors import InputError
 from treeprune.export.sql.literals import identifier, number_literal, text_literal
-from treeprune.reading.levels import Codebook, canonical
+from treeprune.reading.levels import UNSEEN, Codebook, canonical
 from treeprune.reading.numbers import number_text
-from treeprune.render.forks import Fork
+from treeprune.support.advice import option
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import ANY_VALUE, SHARED
+from treeprune.tree.splits import Split
 
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
@@ -40,28 +42,30 @@ class Conditions:
         self._names = {at: f"data.{identifier(c.name)}" for at, c in self._columns.items()}
         self._spellings = {at: _spellings(c) for at, c in self._columns.items() if c.n_codes}
 
-    def by_way(self, fork: Fork, without: int | None = None) -> dict[int, str]:
-        """For every way that a row can take, other than `without`."""
-        default = fork.default
-        if fork.codes:
-            codes = fork.codes_by_way()
-            ways = {way: self._among(fork, codes[way], way == fork.gap) for way in codes}
+    def by_way(self, split: Split, without: int | None = None) -> dict[int, str]:
+        """Write a condition for every branch that a row can take, other than `without`."""
+        default = split.default_branch
+        if split.codes:
+            codes = split.tested_codes()
+            ways = {way: self._among(split, codes[way], way == split.gap_branch) for way in codes}
         else:
-            ways = {way: self._beside(fork, way) for way in (0, 1) if way not in (default, without)}
+            ways = {
+                way: self._beside(split, way) for way in (0, 1) if way not in (default, without)
+            }
         if without == default:
             return ways
-        if fork.codes:
+        if split.codes:
             listed = [code for group in codes.values() for code in group]
-            tested = self._among(fork, listed, fork.gap != default) if codes else "1 = 0"
+            tested = self._among(split, listed, split.gap_branch != default) if codes else "1 = 0"
         elif default == SHARED:
-            tested = self._is_known(fork.column)
+            tested = self._is_known(split.column_index)
         else:
-            tested = self._beside(fork, 1 - default)
+            tested = self._beside(split, 1 - default)
         ways = {default: f"({tested}) IS NOT TRUE"} | ways
         return {way: condition for way, condition in ways.items() if way != without}
 
     def unreadable(self) -> list[str]:
-        """The conditions of a value that the others would misread. SQLite compares any text."""
+        """Write conditions that catch what the others would misread. SQLite compares any text."""
         conditions = []
         for at, column in self._columns.items():
             name = self._names[at]
@@ -80,22 +84,23 @@ class Conditions:
             return f"{_date_text(name)} <> ''"
         return f"{name} * 0 = 0"  # not so for NULL, NaN and infinity, which are all gaps
 
-    def _beside(self, fork: Fork, branch: int) -> str:
-        name, known = self._names[fork.column], self._is_known(fork.column)
-        if fork.threshold == ANY_VALUE:
+    def _beside(self, split: Split, branch: int) -> str:
+        assert split.threshold is not None
+        name, known = self._names[split.column_index], self._is_known(split.column_index)
+        if split.threshold == ANY_VALUE:
             return "1 = 0" if branch else known
-        if self._columns[fork.column].kind == "date":
-            name, bound = _date_text(name), _date_literal(fork.threshold)
+        if split.column.kind == "date":
+            name, bound = _date_text(name), _date_literal(split.threshold)
         else:
-            bound = number_literal(fork.threshold)
-            if abs(fork.threshold) >= 2**53:  # the tree saw such whole numbers rounded
+            bound = number_literal(split.threshold)
+            if abs(split.threshold) >= 2**53:  # the tree saw such whole numbers rounded
                 name = f"CAST({name} AS DOUBLE PRECISION)"
         bound = f"CASE WHEN {known} THEN {bound} END" if self._is_large else f"{bound} AND {known}"
         return f"{name} {'>' if branch else '<='} {bound}"
 
-    def _among(self, fork: Fork, codes: list[int], or_gap: bool) -> str:
-        text = f"TRIM(CAST({self._names[fork.column]} AS TEXT))"
-        literals = [self._spellings[fork.column][code] for code in codes]
+    def _among(self, split: Split, codes: Iterable[int], or_gap: bool) -> str:
+        text = f"TRIM(CAST({self._names[split.column_index]} AS TEXT))"
+        literals = [self._spellings[split.column_index][code] for code in codes]
         if or_gap:
             text, literals = f"COALESCE({text}, '')", [*literals, "''"]
         return f"{text} IN ({', '.join(literals)})"
@@ -108,12 +113,12 @@ def _check_names(tree: Model) -> None:
         if alike[name.encode().lower()] > 1:
             raise InputError(
                 f"SQL cannot tell the column {name!r} from one that differs only in case. "
-                "Rename it and grow the tree again, or use --to python."
+                f"Rename it and grow the tree again, or use {option('to', 'python')}."
             )
 
 
 def _spellings(column: Column) -> list[str]:
-    """For each code, the literals that stand for it in a table."""
+    """List, for each code, the literals that stand for it in a table."""
     codes = column.codes()
     codebook, typed = Codebook(codes), _as_typed(list(codes))
     found = dict(codes)
@@ -134,7 +139,7 @@ def _spellings(column: Column) -> list[str]:
 
 
 def _as_typed(levels: list[str]) -> dict[str, tuple[str, ...]]:
-    """How the levels read once a loader has taken them all for booleans, times or numbers."""
+    """Spell the levels as they read once a loader takes them for booleans, times or numbers."""
     for words in _BOOLEANS:
         if all(level.lower() in words for level in levels):
             return {level: words[level.lower()] for level in levels}
@@ -147,12 +152,12 @@ def _as_typed(levels: list[str]) -> dict[str, tuple[str, ...]]:
 
 
 def _date_text(name: str) -> str:
-    """A date or time as text that sorts in time order."""
+    """Write a date or time as text that sorts in time order."""
     return f"RTRIM(REPLACE(CAST({name} AS TEXT), 'T', ' '), 'Z ')"
 
 
 def _date_literal(seconds: float) -> str:
-    """The last microsecond at or before the threshold. Its shorter forms sort before it."""
+    """Write the last microsecond at or before the threshold. Its shorter forms sort before it."""
     earliest, latest = ((bound - _EPOCH) // _MICROSECOND for bound in (datetime.min, datetime.max))
     # Far from 1970, several microseconds round to the same number of seconds.
     count = floor(seconds * 1e6) + 100

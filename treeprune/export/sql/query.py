@@ -7,20 +7,20 @@ import numpy as np
 from treeprune.export.sql.blends import blended_prediction
 from treeprune.export.sql.literals import identifier, number_literal, text_literal
 from treeprune.export.sql.predicates import Conditions
-from treeprune.render.forks import Fork, forks_of
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import SHARED
+from treeprune.tree.splits import Split
 
 # SQLite's parser, before version 3.46, has room for about a dozen CASEs inside one another.
 _NESTING = 10
 
 
 def to_sql(tree: Model, table: str = "data") -> str:
-    forks, conditions = forks_of(tree), Conditions(tree)
+    splits, conditions = tree.splits(), Conditions(tree)
     source = "data" if table == "data" else f"{_table_name(table)} AS data"
-    prediction = "\n".join(_Cases(tree, forks, conditions).lines())
-    if any(fork.shares_rows for fork in forks.values()):
-        prediction, source = blended_prediction(tree, forks, conditions, prediction, source)
+    prediction = "\n".join(_Cases(tree, splits, conditions).lines())
+    if any(split.shares_rows for split in splits.values()):
+        prediction, source = blended_prediction(tree, splits, conditions, prediction, source)
     if unreadable := conditions.unreadable():
         checks = "".join(f"  WHEN {condition} THEN NULL\n" for condition in unreadable)
         prediction = (
@@ -31,7 +31,7 @@ def to_sql(tree: Model, table: str = "data") -> str:
 
 
 def _table_name(table: str) -> str:
-    """sales.orders is a table in a schema."""
+    """Quote a table's name, in which sales.orders is a table in a schema."""
     parts = table.split(".")
     return ".".join(map(identifier, parts if all(map(str.isidentifier, parts)) else [table]))
 
@@ -44,21 +44,20 @@ class _Cases:
     the leaves of the one around it.
     """
 
-    def __init__(self, tree: Model, forks: dict[int, Fork], conditions: Conditions) -> None:
-        self._forks, self._conditions = forks, conditions
+    def __init__(self, tree: Model, splits: dict[int, Split], conditions: Conditions) -> None:
+        self._splits, self._conditions = splits, conditions
         self._is_deep = tree.depth > _NESTING
         self._leaves: list[float] = tree.nodes.sum_up(tree.nodes.is_leaf).tolist()
         # By leaf. The way that leads to no single node leads to NULL.
         leaves = np.flatnonzero(tree.nodes.is_leaf)
-        if tree.classifies:
-            classes = [text_literal(name) for name in tree.schema.target.classes]
-            answers = [classes[label] for label in tree.labels[leaves].tolist()]
-        else:
-            answers = list(map(number_literal, tree.outputs[leaves, 0].tolist()))
+        answers = [
+            text_literal(answer) if isinstance(answer, str) else number_literal(answer)
+            for answer in tree.outcome.named(tree.outcome.decisions[leaves])
+        ]
         self._answers = dict(zip(leaves.tolist(), answers, strict=True)) | {SHARED: "NULL"}
 
     def lines(self) -> Iterator[str]:
-        if not self._forks:
+        if not self._splits:
             yield self._answers[0]
             return
         yield "CASE"
@@ -74,13 +73,13 @@ class _Cases:
         if node in self._answers:
             opening = f"WHEN {given.removesuffix(' AND ')} THEN" if given else "ELSE"
             return [f"{indent}{opening} {self._answers[node]}"]
-        fork = self._forks[node]
-        last = fork.default
+        split = self._splits[node]
+        last = split.default_branch
         if self._is_deep or last == SHARED:
-            last = max(fork.children, key=self._leaves.__getitem__) - fork.first_child
+            last = max(split.children, key=self._leaves.__getitem__) - split.children.start
         items: list[str | tuple[int, str, str]] = []
-        for way, condition in self._conditions.by_way(fork, without=last).items():
-            child = way if way == SHARED else fork.first_child + way
+        for way, condition in self._conditions.by_way(split, without=last).items():
+            child = way if way == SHARED else split.children.start + way
             if child in self._answers:
                 items.append(f"{indent}WHEN {given}{condition} THEN {self._answers[child]}")
             elif self._is_deep and self._leaves[child] > 2**_NESTING:
@@ -88,4 +87,4 @@ class _Cases:
             else:
                 opening = f"{indent}WHEN {given}{condition} THEN CASE"
                 items += [opening, (child, indent + "  ", ""), f"{indent}END"]
-        return [*items, (fork.first_child + last, indent, given)]
+        return [*items, (split.children.start + last, indent, given)]

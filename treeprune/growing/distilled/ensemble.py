@@ -29,7 +29,7 @@ class RandomColumns(Splitter):
 
 
 def some_rows(table: Presorted, share: float, random: np.random.Generator) -> Ints:
-    """About this share of the rows, or fewer of a large table. Never none."""
+    """Draw about this share of the rows, or fewer of a large table. Never none."""
     n_columns, n_rows = table.values.shape
     share = min(share, max(_TREE_CELLS / n_columns, 2000) / n_rows)
     keys = random.random((n_rows,), np.float32)

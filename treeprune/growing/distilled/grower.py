@@ -1,5 +1,7 @@
 """The steps of distillation in order, and the return to the real rows."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from treeprune.data.dataset import Dataset
@@ -10,16 +12,20 @@ from treeprune.growing.engine import grow_trees
 from treeprune.growing.presorted import Presorted, Sample
 from treeprune.growing.splitter import Splitter
 from treeprune.support import progress
-from treeprune.support.arrays import Floats
+from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.history import Recipe
-from treeprune.tree.losses import recounted, split_gains
 from treeprune.tree.model import Model
-from treeprune.tree.nodes import REASONS, Nodes
+from treeprune.tree.nodes import STOPS, Nodes
 from treeprune.tree.routing import sums_by_node
+from treeprune.tree.scores import recounted
+
+
+def grow_each(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator[Model]:
+    return (distil(data.take(Sample.of(data, rows).rows), recipe) for rows in subsets)
 
 
 def distil(data: Dataset, recipe: Recipe) -> Model:
-    """Every row must have some weight."""
+    """Grow a small tree that imitates an ensemble. Every row must have some weight."""
     if not len(data.values) or np.all(data.targets == data.targets[0]):
         root = next(grow_trees([Sample.of(data)], Splitter(Presorted(data), recipe)))
         return Model(data.schema, root, recipe)
@@ -31,7 +37,7 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
         nodes = student.pruned(_on_real_rows(student.grow(effort.tries), data, recipe))
     nodes = nodes.replace(
         ids=np.arange(len(nodes), dtype=np.int32),
-        reason=nodes.is_leaf * np.uint8(REASONS.index("fit")),
+        reason=np.where(nodes.is_leaf, STOPS.index("fit"), 0).astype(np.uint8),
     )
     tree = Model(data.schema, nodes, recipe)
     estimates = _estimates(tree, lessons, effort.teacher_rows * float(data.weights.mean()))
@@ -39,15 +45,16 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
 
 
 def _on_real_rows(nodes: Nodes, data: Dataset, recipe: Recipe) -> Nodes:
-    """The tree with real counts. A split that they do not support gives way to its heavier side."""
+    """Count the real rows. A split that they do not support gives way to its heavier side."""
     while True:
-        nodes = recounted(nodes, data)
+        tree = recounted(Model(data.schema, nodes, recipe), data)
+        nodes = tree.nodes
         inner = np.flatnonzero(~nodes.is_leaf)
         left, right = (nodes.weight[nodes.first_child[inner] + side] for side in (0, 1))
         lighter, both = np.minimum(left, right), left + right
         weak = (lighter == 0) | (lighter < recipe.min_leaf) | (both < recipe.min_split)
         if recipe.min_gain:
-            weak |= split_gains(Model(data.schema, nodes, recipe))[inner] < recipe.min_gain * both
+            weak |= tree.gains()[inner] < recipe.min_gain * both
         if not weak.any():
             return nodes
         source = np.arange(len(nodes))
@@ -56,8 +63,8 @@ def _on_real_rows(nodes: Nodes, data: Dataset, recipe: Recipe) -> Nodes:
 
 
 def _estimates(tree: Model, lessons: Lessons, teacher_weight: float) -> Floats:
-    """A node's own rows flatter it, so they are blended with what the teacher says of it."""
+    """Blend each node's own rows, which flatter it, with what the teacher says of it."""
     ones = np.ones((len(lessons.outputs), 1))
     taught, count = (sums_by_node(tree.nodes, lessons.values, a) for a in (lessons.outputs, ones))
     share = teacher_weight / (tree.nodes.weight[:, None] + teacher_weight)
-    return tree.outputs + share * (taught / count - tree.outputs)
+    return tree.outcome.outputs + share * (taught / count - tree.outcome.outputs)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from treeprune.growing.distilled.objectives import Objective
 from treeprune.growing.engine import grow_below
-from treeprune.growing.level import Division, Level
+from treeprune.growing.level import Division, Level, Ratings
 from treeprune.growing.presorted import Presorted
-from treeprune.growing.search import Ratings, Splits
+from treeprune.growing.search import Splits
 from treeprune.growing.splitter import Splitter
 from treeprune.kernels import walks
 from treeprune.support.arrays import Floats, Ints, Mask
@@ -20,12 +21,12 @@ class PricedSplitter(Splitter):
 
     splits_at_zero_gain = False
 
-    def __init__(self, table: Presorted, recipe: Recipe, least_loss: float) -> None:
+    def __init__(
+        self, table: Presorted, recipe: Recipe, objective: Objective, least_loss: float
+    ) -> None:
         super().__init__(table, recipe)
-        self.least_loss, self.last_depth = least_loss, np.inf
-
-    def losses(self, weight: Floats, stats: Floats) -> Floats:
-        return weight - stats.max(axis=1) if self.n_classes else stats[:, 1]
+        self.losses, self.least_loss = objective.grown_losses, least_loss * objective.unit
+        self.last_depth = np.inf
 
     def too_small(self, level: Level) -> Mask:
         slight = self.losses(level.size, level.stats) <= self.least_loss
@@ -37,11 +38,14 @@ class LookAhead(PricedSplitter):
 
     rates_all = True
 
-    def __init__(self, table: Presorted, recipe: Recipe, price: float, tries: int) -> None:
+    def __init__(
+        self, table: Presorted, recipe: Recipe, objective: Objective, price: float, tries: int
+    ) -> None:
         # It grows a little further than the price allows, to leave the last pruning a choice.
         # Its trials stop early, since a split seldom saves half of a node's loss.
-        super().__init__(table, recipe, price / 2)
-        self.price, self.tries, self.greedy = price, tries, PricedSplitter(table, recipe, 2 * price)
+        super().__init__(table, recipe, objective, price / 2)
+        self.price, self.tries = price * objective.unit, tries
+        self.greedy = PricedSplitter(table, recipe, objective, 2 * price)
 
     def priorities(self, level: Level, ratings: Ratings) -> tuple[Floats, Floats]:
         gains, everyone = ratings.gains, np.arange(len(level))
@@ -49,7 +53,7 @@ class LookAhead(PricedSplitter):
         as_leaf = self.losses(level.size, level.stats) + self.price
         self.greedy.last_depth = level.depth + _HORIZON
         for rank, columns in enumerate(np.argsort(-gains, axis=0, kind="stable")[: self.tries]):
-            nodes = np.flatnonzero(gains[columns, everyone] > level.tolerance)
+            nodes = np.flatnonzero(gains[columns, everyone] > ratings.tolerance)
             if not len(nodes):
                 break
             saving = as_leaf[nodes] - self._costs(level, ratings, nodes, columns[nodes])
@@ -60,13 +64,15 @@ class LookAhead(PricedSplitter):
         return priorities, np.zeros(len(level))
 
     def _costs(self, level: Level, ratings: Ratings, nodes: Ints, columns: Ints) -> Floats:
-        """The loss and the price of each node's best pruning, if it is split on this column."""
+        """Cost each node's best pruning, in loss and leaves, if it is split on this column."""
         chosen = np.full(len(level), -1)
         chosen[nodes] = columns
-        splits = Splits(level, self)
+        splits = Splits(level)
         splits.settle(level, ratings, chosen, self)
-        division = Division(level, splits.n_children, splits.branches, self)
-        below, _ = grow_below(division.children(), ratings.lists.copy(), self.greedy, division)
+        division = Division(level, splits.n_children, splits.branches)
+        below, _ = grow_below(
+            division.children(self.greedy.scratch), ratings.lists.copy(), self.greedy, division
+        )
         # Under one more root, the nodes and all below them are a tree like any other.
         top = 1 + len(nodes)
         n_children = np.concatenate([[1, len(nodes)], np.full(len(nodes), 2), below.n_children])

@@ -22,7 +22,7 @@ def mixed_rows(
     data: Dataset, trees: Iterable[Nodes], count: int, swap_chance: float,
     random: np.random.Generator,
 ) -> Floats:  # fmt: skip
-    """`count` rows, as columns by rows. Real rows take part in proportion to their weight."""
+    """Mix `count` rows, as columns by rows. Real rows take part in proportion to their weight."""
     order = np.concatenate([_in_leaf_order(nodes, data.values, random) for nodes in trees])
     reached = np.cumsum(data.weights[order])
     marks = (np.arange(count) + random.random(count)) * (reached[-1] / count)

@@ -8,6 +8,7 @@ import numpy as np
 from treeprune.data.dataset import Dataset
 from treeprune.growing.distilled.boosting import boosted
 from treeprune.growing.distilled.effort import Effort
+from treeprune.growing.distilled.families import FAMILIES
 from treeprune.growing.distilled.forest import random_trees, votes
 from treeprune.growing.distilled.mixing import mixed_rows
 from treeprune.growing.presorted import Presorted
@@ -31,8 +32,9 @@ class Lessons:
     # Lessons by classes, or one column of values.
     outputs: Floats
     importance: Floats
-    # The forest's error rate on rows that it has not seen. 0 in regression.
-    noise: float
+    # Real rows, and the forest's outputs for them from the trees that did not see them.
+    unseen: Dataset
+    out_of_bag: Floats
 
 
 def teach(data: Dataset, recipe: Recipe, effort: Effort, advance: Advance) -> Lessons:
@@ -52,29 +54,18 @@ def teach(data: Dataset, recipe: Recipe, effort: Effort, advance: Advance) -> Le
     forest = votes(trees, data, checked, values, advance)
     outputs = forest.on_lessons
     if effort.boosting_rounds and n_classes <= _BOOSTED_CLASSES:
-        second = boosted(table, _truth(data), values, effort.boosting_rounds, random, advance)
+        second = boosted(table, values, effort.boosting_rounds, random, advance)
         outputs = outputs + _BOOSTING_SHARE * (second.T - outputs)
     judged = ~np.isnan(forest.out_of_bag[:, 0])
     predicted, unseen = forest.out_of_bag[judged], data.take(checked[judged])
-    trust, noise = _trust(predicted, _truth(unseen).T, unseen.weights), 0.0
-    if n_classes:
-        prior = np.bincount(data.labels, data.weights, n_classes) / data.weights.sum()
-        wrong = predicted.argmax(axis=1) != unseen.labels
-        noise = float(unseen.weights @ wrong / (unseen.weights.sum() or 1))
-    else:
-        prior = np.average(data.targets, weights=data.weights)
-    return Lessons(values, prior + trust * (outputs - prior), forest.importance, noise)
-
-
-def _truth(data: Dataset) -> Floats:
-    """The outputs of a perfect model, a row for each."""
-    if n_classes := data.schema.n_classes:
-        return (data.labels == np.arange(n_classes)[:, None]).astype(np.float64)
-    return data.targets[None]
+    family = FAMILIES[data.schema.task]
+    trust = _trust(predicted, family.truth(unseen).T, unseen.weights)
+    prior = family.mean(data)
+    return Lessons(values, prior + trust * (outputs - prior), forest.importance, unseen, predicted)
 
 
 def _trust(predicted: Floats, truth: Floats, weights: Floats) -> float:
-    """How much of the teacher's departure from the prior to keep: from 0, on noise, to 1.
+    """Judge how much of the teacher's departure from the prior to keep: from 0, on noise, to 1.
 
     It is the slope of the truth on the out-of-bag predictions, a little raised because those come
     from few trees. It fades to 0 as its t statistic falls from 3 to 1.5.

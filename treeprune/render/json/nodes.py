@@ -2,18 +2,15 @@
 
 from typing import Any
 
-import numpy as np
-
 from treeprune.render.edges import conditions
 from treeprune.render.excerpt import Excerpt, branch, fold
 from treeprune.tree.importance import importances
 from treeprune.tree.model import Model
-from treeprune.tree.nodes import ANY_VALUE, REASONS, SHARED
-from treeprune.tree.view import Node
+from treeprune.tree.nodes import ANY_VALUE, SHARED
 
 
 def tree_object(tree: Model, node: int | None, depth: int | None) -> dict[str, Any]:
-    """It folds only at a depth that is asked for."""
+    """Describe a tree, folded only at a depth that is asked for."""
     excerpt = fold(tree, node, depth)
     fields = _shape(excerpt) | _splits(excerpt) | _statistics(excerpt)
     records = [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
@@ -39,41 +36,28 @@ def _shape(excerpt: Excerpt) -> dict[str, list[Any]]:
         "depth": nodes.depth[at].tolist(),
         "leaves": excerpt.leaves.tolist(),
         "folded": (excerpt.folded > 0).tolist(),
-        "reason": [REASONS[reason] or None for reason in nodes.reason[at].tolist()],
+        "reason": [reason or None for reason in nodes.reason_names(at)],
         "condition": conditions(excerpt),
     }
 
 
 def _splits(excerpt: Excerpt) -> dict[str, list[Any]]:
-    tree, nodes, at = excerpt.tree, excerpt.tree.nodes, excerpt.indices
-    splits: list[dict[str, Any] | None] = [None] * len(excerpt)
-    opened = np.flatnonzero(excerpt.is_open)
-    arrays = (
-        opened,
-        nodes.column[at[opened]],
-        nodes.threshold[at[opened]],
-        nodes.gap_branch[at[opened]],
-    )
-    for place, index, threshold, gaps in zip(*(array.tolist() for array in arrays), strict=True):
-        column = tree.schema.columns[index]
-        view = Node(tree, int(at[place])).split if column.kind == "category" else None
-        splits[place] = {
-            "column": column.name,
-            "threshold": None if view or threshold == ANY_VALUE else threshold,
-            "categories": view and view.categories,
-            "gaps": "blended" if gaps == SHARED else gaps,
+    records = {
+        index: {
+            "column": split.column.name,
+            "threshold": None if split.threshold == ANY_VALUE else split.threshold,
+            "categories": split.categories or None,
+            "gaps": "blended" if split.gap_branch == SHARED else split.gap_branch,
         }
-    return {"split": splits}
+        for index, split in excerpt.splits().items()
+    }
+    return {"split": list(map(records.get, excerpt.indices.tolist()))}
 
 
 def _statistics(excerpt: Excerpt) -> dict[str, list[Any]]:
-    tree, at = excerpt.tree, excerpt.indices
-    weight, stats = {"weight": tree.nodes.weight[at].tolist()}, tree.nodes.stats[at]
-    if not tree.classifies:
-        return weight | {"prediction": tree.outputs[at, 0].tolist(), "sse": stats[:, 1].tolist()}
-    classes = tree.schema.target.classes
-    return weight | {
-        "prediction": [classes[label] for label in tree.labels[at].tolist()],
-        "probabilities": tree.outputs[at].tolist(),
-        "counts": stats.tolist(),
+    outcome, at = excerpt.outcome, excerpt.indices
+    common = {
+        "weight": outcome.weight[at].tolist(),
+        "prediction": outcome.named(outcome.decisions[at]),
     }
+    return common | outcome.described(at)

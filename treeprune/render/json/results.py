@@ -3,36 +3,47 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from msgspec import structs
 
+from treeprune.data.resampling import Part
 from treeprune.pruning.verdict import Verdict
-from treeprune.render.paths import Paths
 from treeprune.render.terminal.candidates import split_text
 from treeprune.tree.history import Step
-from treeprune.tree.view import Node
+from treeprune.tree.model import Node
+from treeprune.tree.paths import Paths
+from treeprune.tree.scores import Summary
 from treeprune.workflows.compare import Comparison
 from treeprune.workflows.evaluate import Evaluation
-from treeprune.workflows.leaves import widest_leaves
-from treeprune.workflows.prune import Pruned
+from treeprune.workflows.runs import Run
 from treeprune.workflows.splits import NodeSplits
 
 Json = dict[str, Any]
 
 
-def pruned_object(result: Pruned, explain: bool) -> Json:
-    steps = result.tree.steps[len(result.original.steps) :]
+def pruned_object(result: Run, explain: bool) -> Json:
     return {
         "task": result.tree.task,
-        "before": result.before,
-        "after": result.after,
-        "steps": [_step(*pair, explain) for pair in zip(steps, result.verdicts, strict=True)],
+        "before": result.before and _summary(result.before),
+        "after": _summary(result.after),
+        "steps": [_step(step, verdict, explain) for step, verdict in result.steps],
     }
+
+
+def _summary(summary: Summary) -> Json:
+    """Give a summary in which a cross-validated score is under "test", with its `folds`."""
+    scores = {Part.TEST if p is Part.CROSS_VALIDATED else p: s for p, s in summary.scores.items()}
+    return structs.asdict(summary) | {"scores": scores}
 
 
 def _step(step: Step, verdict: Verdict, explain: bool) -> Json:
     record = structs.asdict(step) | {"rule": verdict.rule}
     if path := verdict.path:
-        arrays = {name: value.tolist() for name, value in vars(path).items() if name != "chosen"}
+        arrays = {
+            name: value.tolist()
+            for name, value in vars(path).items()
+            if isinstance(value, np.ndarray)
+        }
         record["path"] = arrays | {"chosen": path.chosen}
     if explain:
         record["decisions"] = list(verdict.decisions())
@@ -41,7 +52,7 @@ def _step(step: Step, verdict: Verdict, explain: bool) -> Json:
 
 def evaluations_object(evaluations: list[Evaluation]) -> Json:
     trees = [
-        {"path": e.path, **structs.asdict(e.summary), "failures": e.failures}
+        {"path": e.path, **_summary(e.summary), "failures": e.failures}
         | ({"by_leaf": list(_leaves(e))} if e.by_leaf else {})
         for e in evaluations
     ]
@@ -50,8 +61,8 @@ def evaluations_object(evaluations: list[Evaluation]) -> Json:
 
 def _leaves(evaluation: Evaluation) -> Iterator[Json]:
     tree, paths = evaluation.tree, Paths(evaluation.tree)
-    figure = "accuracy" if tree.classifies else "rmse"
-    for index in widest_leaves(tree):
+    figure = tree.outcome.leaf_figure
+    for index in tree.nodes.widest_leaves():
         leaf = Node(tree, index)
         scores = {
             part: {"weight": figures.weight[index], figure: figures.quality[index]}
@@ -67,8 +78,12 @@ def _leaves(evaluation: Evaluation) -> Iterator[Json]:
 
 def comparison_object(comparison: Comparison) -> Json:
     methods = [
-        {"algorithm": entry.algorithm, "method": entry.method, "seconds": entry.product.seconds}
-        | structs.asdict(entry.summary)
+        {
+            "algorithm": entry.procedure.algorithm.name,
+            "method": entry.procedure.name,
+            "seconds": entry.run.seconds,
+        }
+        | _summary(entry.run.after)
         | {"p_value": entry.p_value, "like_best": entry.like_best}
         for entry in comparison.entries
     ]

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from treeprune.render.captions import value_texts
 from treeprune.render.excerpt import Excerpt
 from treeprune.support.arrays import Floats, Ints
+from treeprune.support.figures import value_texts
 
 # Okabe and Ito's palette.
 HUES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#333333")
@@ -26,8 +26,8 @@ class ByClass:
 
     def __init__(self, excerpt: Excerpt) -> None:
         self._excerpt = excerpt
-        self._outputs = excerpt.tree.outputs[excerpt.indices]
-        self._labels = excerpt.tree.labels[excerpt.indices]
+        self._outputs = excerpt.outcome.outputs[excerpt.indices]
+        self._labels = excerpt.outcome.decisions[excerpt.indices]
 
     def legend(self) -> list[tuple[str, str]]:
         return list(zip(HUES, self._excerpt.tree.schema.target.classes, strict=False))
@@ -68,8 +68,7 @@ class ByValue:
 
     is_scale = True
 
-    def __init__(self, excerpt: Excerpt, scale: Excerpt) -> None:
-        values, scaled = (part.tree.outputs[part.indices, 0] for part in (excerpt, scale))
+    def __init__(self, values: Floats, scaled: Floats) -> None:
         low, high = self._ends = float(scaled.min()), float(scaled.max())
         places = (values - low) / (high - low) if high > low else np.full(len(values), 0.5)
         self._places = places.clip(0, 1)
@@ -87,9 +86,11 @@ class ByValue:
 
 
 def scheme_for(excerpt: Excerpt, beside: Excerpt | None = None) -> ByClass | ByValue:
-    """A tree that is shown beside another takes that one's scale."""
-    if not excerpt.tree.classifies:
-        return ByValue(excerpt, beside or excerpt)
+    """Choose the colours. A tree that is shown beside another takes that one's scale."""
+    beside = beside or excerpt
+    values, scaled = excerpt.outcome.colour_scale, beside.outcome.colour_scale
+    if values is not None and scaled is not None:
+        return ByValue(values[excerpt.indices], scaled[beside.indices])
     return (ByClass if excerpt.tree.schema.n_classes <= len(HUES) else ByRank)(excerpt)
 
 

@@ -4,7 +4,7 @@ from treeprune.render import captions
 from treeprune.render.edges import edge_texts
 from treeprune.render.excerpt import fold
 from treeprune.render.pictures.colours import scheme_for, tint
-from treeprune.render.terminal.style import visible
+from treeprune.support.text import visible
 from treeprune.tree.model import Model
 
 _START = """digraph tree {{
@@ -36,6 +36,6 @@ def to_dot(tree: Model, node: int | None = None, depth: int | None = None) -> st
 
 
 def _escaped(texts: list[str]) -> list[str]:
-    """Graphviz reads backslashes and HTML entities in a label. No text has a line break."""
+    """Escape labels, in which Graphviz reads backslashes and entities. None has a line break."""
     joined = "\n".join(texts)
     return joined.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;").split("\n")

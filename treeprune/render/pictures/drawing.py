@@ -11,7 +11,8 @@ from treeprune.render.edges import edge_texts
 from treeprune.render.excerpt import Excerpt
 from treeprune.render.pictures import placement
 from treeprune.render.pictures.colours import Bar, ByClass, ByValue, tint
-from treeprune.render.pictures.fonts import clipped, width, wrapped
+from treeprune.render.pictures.fonts import measure, width
+from treeprune.support.text import clipped, leaf_count, wrapped
 
 TITLE, LABEL, SMALL = 13, 12, 10.5
 CARD_HEIGHT, PADDING, LINE = 58, 10, 15
@@ -111,15 +112,14 @@ def draw(excerpt: Excerpt, scheme: ByClass | ByValue) -> Drawing:
         for at, card in enumerate(cards[1:], 1)
     ]
     right = float(np.max(x + np.array(footprints) / 2))
-    return Drawing(
-        cards, edges, right, cards[-1].y + CARD_HEIGHT + _FOLD_TAG * excerpt.folded.any()
-    )
+    foot = _FOLD_TAG if excerpt.folded.any() else 0
+    return Drawing(cards, edges, right, cards[-1].y + CARD_HEIGHT + foot)
 
 
 def _cards(excerpt: Excerpt, scheme: ByClass | ByValue) -> list[Card]:
     ids, parents = excerpt.tree.nodes.ids[excerpt.indices].tolist(), excerpt.parent.tolist()
-    questions, answers = captions.questions(excerpt), captions.answers(excerpt)
-    certainties, supports = captions.certainties(excerpt), captions.supports(excerpt)
+    questions, answers = captions.questions(excerpt), excerpt.outcome.answers(excerpt.indices)
+    certainties, supports = excerpt.outcome.certainties(excerpt.indices), captions.supports(excerpt)
     labels, colours, bars = edge_texts(excerpt), scheme.colours(), scheme.bars()
     cards = []
     for at, (is_open, hidden) in enumerate(zip(excerpt.is_open, excerpt.folded, strict=True)):
@@ -128,12 +128,12 @@ def _cards(excerpt: Excerpt, scheme: ByClass | ByValue) -> list[Card]:
         cards.append(
             Card(
                 ids[at],
-                clipped(title, _TITLE_ROOM, TITLE, bold=True),
+                clipped(title, _TITLE_ROOM, measure(TITLE, bold=True)),
                 figure,
                 supports[at],
                 label=_label_lines(labels[at]),
                 tooltip=f"{condition}{answers[at]} {certainties[at]}, {supports[at]}",
-                hidden=f"{captions.leaf_count(hidden)} folded" if hidden else "",
+                hidden=f"{leaf_count(hidden)} folded" if hidden else "",
                 is_open=bool(is_open),
                 colour=colours[at],
                 bar=bars[at],
@@ -143,8 +143,10 @@ def _cards(excerpt: Excerpt, scheme: ByClass | ByValue) -> list[Card]:
 
 
 def _label_lines(text: str) -> list[str]:
-    """In a label that needs several lines, what it says of gaps has its own."""
+    """Break a label into lines. In a long one, what it says of gaps has its own."""
     clauses = [text] if width(text, LABEL) <= _LABEL_ROOM else _GAP_CLAUSE.split(text)
     return [
-        line for clause in clauses for line in wrapped(clause, _LABEL_ROOM, LABEL, _LABEL_LINES)
+        line
+        for clause in clauses
+        for line in wrapped(clause, _LABEL_ROOM, measure(LABEL), _LABEL_LINES)
     ]

@@ -1,7 +1,8 @@
 """How wide text is in a picture, and fitting it to a width, with no font at hand."""
 
 import unicodedata
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
 # These share Helvetica's widths.
 _LATIN = "Helvetica, Arial, 'Liberation Sans'"
@@ -19,7 +20,7 @@ _BOLD = 1.09
 
 
 def fonts_for(text: str) -> str:
-    """resvg takes the first family that is installed, and what that lacks from any font at all."""
+    """Order the font families. resvg takes the first installed, and what it lacks from any."""
     has_cjk = any(_ems(letter) == 1 for letter in set(text))
     families = (_CJK, _LATIN) if has_cjk else (_LATIN, _CJK)
     return ", ".join([*families, "'DejaVu Sans'", "sans-serif"])
@@ -29,30 +30,9 @@ def width(text: str, size: float, bold: bool = False) -> float:
     return sum(map(_ems, text)) * size * (_BOLD if bold else 1)
 
 
-def clipped(text: str, room: float, size: float, bold: bool = False) -> str:
-    """The text, or as much of it as fits before an ellipsis."""
-    if _fitting(text, room, size, bold) == len(text):
-        return text
-    return text[: _fitting(text, room - size, size, bold)].rstrip() + "…"
-
-
-def wrapped(text: str, room: float, size: float, most_lines: int) -> list[str]:
-    """Lines break after spaces and, failing that, anywhere."""
-    lines: list[str] = []
-    while len(lines) < most_lines - 1 and (end := _fitting(text, room, size)) < len(text):
-        space = text.rfind(" ", 0, end + 1)
-        end = space + 1 if space > end // 3 else end
-        lines.append(text[:end].rstrip())
-        text = text[end:]
-    return [*lines, clipped(text, room, size)] if text else lines
-
-
-def _fitting(text: str, room: float, size: float, bold: bool = False) -> int:
-    for count, letter in enumerate(text):
-        room -= width(letter, size, bold)
-        if room < 0:
-            return count
-    return len(text)
+def measure(size: float, bold: bool = False) -> Callable[[str], float]:
+    """Make a function that gives a text's width in this font."""
+    return partial(width, size=size, bold=bold)
 
 
 @cache

@@ -8,7 +8,7 @@ from treeprune.support.arrays import Floats
 
 
 def centres(children: Sequence[range], widths: Sequence[float], gap: float) -> list[float]:
-    """Where each box's centre lies, with the drawing's left edge at 0. Parents come first."""
+    """Place each box's centre, with the drawing's left edge at 0. Parents come first."""
     # A subtree's outline has a row per level: its left and right edge, from its top's centre.
     outlines: dict[int, Floats] = {}
     x = [0.0] * len(widths)
@@ -27,7 +27,7 @@ def centres(children: Sequence[range], widths: Sequence[float], gap: float) -> l
 
 
 def _spread(outlines: list[Floats], gap: float) -> Floats:
-    """The mean of packing from either side, so that small subtrees do not huddle on one."""
+    """Average the packings from either side, so that small subtrees do not huddle on one."""
     mirrored = [-outline[:, ::-1] for outline in reversed(outlines)]
     offsets = (_packed(outlines, gap) - _packed(mirrored, gap)[::-1]) / 2
     return offsets - (offsets[0] + offsets[-1]) / 2

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from math import sqrt
 
-from treeprune.errors import InputError, listing, notices
+from treeprune.errors import InputError, notices
 from treeprune.render.pictures.fonts import fonts_for
 from treeprune.render.pictures.svg import Picture, picture
 from treeprune.render.templating import fill
+from treeprune.support.advice import option
+from treeprune.support.text import listing
 from treeprune.tree.model import Model
 
 # Viewers refuse larger images. Below the least zoom, text cannot be read.
@@ -22,14 +24,16 @@ def to_png(tree: Model, node: int | None = None, depth: int | None = None) -> by
         from resvg_py import svg_to_bytes
     except ImportError:
         raise InputError(
-            "PNG export needs resvg-py: pip install 'treeprune[png]'. Or use --to svg."
+            "PNG export needs resvg-py: pip install 'treeprune[png]'. Or use "
+            f"{option('to', 'svg')}."
         ) from None
     drawn = picture(tree, node, depth)
     zoom = _zoom(drawn)
     if lacking := _lacking_letters(drawn.svg, svg_to_bytes):
         notices.warning(
             f"No installed font has {listing(lacking, 4)}, so the picture lacks some text. "
-            "Install one that does, such as Noto Sans CJK for Chinese, or use --to svg."
+            "Install one that does, such as Noto Sans CJK for Chinese, or use "
+            f"{option('to', 'svg')}."
         )
     return bytes(svg_to_bytes(drawn.svg, zoom=zoom))
 
@@ -41,13 +45,14 @@ def _zoom(drawn: Picture) -> float:
     if zoom < _LEAST_ZOOM:
         raise InputError(
             f"The picture is {drawn.width:,} by {drawn.height:,} pixels, too large for a PNG file. "
-            "Use a smaller --depth, choose a branch with --node, or use --to svg."
+            f"Use a smaller {option('depth')}, choose a branch with {option('node')}, or use "
+            f"{option('to', 'svg')}."
         )
     return zoom
 
 
 def _lacking_letters(svg: str, render: Callable[[str], bytes]) -> list[str]:
-    """A letter from each script is tried. One that no font has looks like a non-character."""
+    """Find scripts that no font has, by a letter that looks like a non-character."""
 
     fonts = fonts_for(svg)
 

@@ -8,9 +8,9 @@ from treeprune.render.edges import gap_note
 from treeprune.render.excerpt import Room, fold
 from treeprune.render.pictures import drawing
 from treeprune.render.pictures.colours import RAMP, scheme_for
-from treeprune.render.pictures.fonts import clipped, fonts_for, width, wrapped
+from treeprune.render.pictures.fonts import fonts_for, measure, width
 from treeprune.render.templating import fill
-from treeprune.render.terminal.style import visible
+from treeprune.support.text import clipped, visible, wrapped
 from treeprune.tree.model import Model
 
 ROOM = Room(tips=50, levels=20, most_nodes=10_000)
@@ -42,13 +42,13 @@ def picture(tree: Model, node: int | None, depth: int | None) -> Picture:
     shapes = drawing.draw(excerpt, scheme)
     subtitle = captions.heading(tree) + (f". From node {node}" if excerpt.indices[0] else "")
     inner = max(shapes.width, _NARROWEST, width(subtitle, drawing.LABEL))
-    title = clipped(visible(tree.schema.target.name), inner, _HEADING, bold=True)
+    title = clipped(visible(tree.schema.target.name), inner, measure(_HEADING, bold=True))
     keys = _flowed(scheme.legend(), inner)
     top = _MARGIN + 52 + keys[-1].y + 38
     notes = [
         line
-        for note in (excerpt.fold_note(), captions.figure_note(tree), gap_note(excerpt))
-        for line in wrapped(note, inner, drawing.SMALL, most_lines=3)
+        for note in (excerpt.fold_note(), tree.outcome.note(), gap_note(excerpt))
+        for line in wrapped(note, inner, measure(drawing.SMALL), most_lines=3)
     ]
     notes_top = top + shapes.height + 30
     bottom = notes_top + (len(notes) - 1) * drawing.LINE
@@ -75,10 +75,10 @@ def picture(tree: Model, node: int | None, depth: int | None) -> Picture:
 
 
 def _flowed(legend: list[tuple[str, str]], room: float) -> list[_Key]:
-    """The legend's entries, in as many lines as they need."""
+    """Lay out the legend's entries, in as many lines as they need."""
     keys, x, y = [], 0.0, 0.0
     for colour, name in legend:
-        text = clipped(visible(name), _KEY_ROOM, drawing.LABEL)
+        text = clipped(visible(name), _KEY_ROOM, measure(drawing.LABEL))
         length = 18 + width(text, drawing.LABEL)
         if x + length > room:
             x, y = 0.0, y + _KEY_LINE

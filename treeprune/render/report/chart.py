@@ -5,14 +5,15 @@ from math import ceil, floor, log, log10
 
 import numpy as np
 
+from treeprune.data.resampling import Part
 from treeprune.workflows.curve import Curve
 
 WIDTH, HEIGHT = 700, 260
 LEFT, RIGHT, TOP, BOTTOM = 54, WIDTH - 16, 22, HEIGHT - 38
 # Dashes as well as colours tell the lines apart.
 _STROKES = {
-    "training": ("#5b6675", "none"), "validation": ("#009e73", "6 3"), "test": ("#d55e00", "none"),
-    "cross-validated": ("#8e4a9e", "2 3"),
+    Part.TRAIN: ("#5b6675", "none"), Part.VALIDATION: ("#009e73", "6 3"),
+    Part.TEST: ("#d55e00", "none"), Part.CROSS_VALIDATED: ("#8e4a9e", "2 3"),
 }  # fmt: skip
 
 
@@ -37,7 +38,7 @@ class Chart:
 
 
 def chart(curve: Curve, own_leaves: int) -> Chart:
-    """Sizes are on a log scale, as the interesting trees are the small ones."""
+    """Lay out the chart. Sizes are on a log scale, as the small trees matter most."""
     largest = max(int(curve.leaves[-1]), own_leaves, 2)
     worst = max(
         *(float(np.max(line)) for line in curve.errors.values()), *curve.own_errors.values()
@@ -57,7 +58,12 @@ def chart(curve: Curve, own_leaves: int) -> Chart:
         places=list(map(x, curve.leaves.tolist())),
         own_place=x(own_leaves),
         lines=[
-            Line(name, *_STROKES[name], list(map(y, errors.tolist())), own.get(name))
+            Line(
+                "training" if name is Part.TRAIN else name,
+                *_STROKES[name],
+                list(map(y, errors.tolist())),
+                own.get(name),
+            )
             for name, errors in curve.errors.items()
         ],
         size_ticks=[(x(size), f"{size:,}") for size in sizes if size <= largest],
@@ -66,7 +72,7 @@ def chart(curve: Curve, own_leaves: int) -> Chart:
 
 
 def _round_levels(top: float) -> list[float]:
-    """From zero to at least `top`, in at most five round steps."""
+    """Step from zero to at least `top`, in at most five round steps."""
     unit = 10.0 ** floor(log10(top / 5))
     step = next(unit * multiple for multiple in (1, 2, 5, 10, 20) if unit * multiple * 5 >= top)
     return [step * count for count in range(ceil(top / step) + 1)]

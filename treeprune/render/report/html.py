@@ -13,7 +13,6 @@ from treeprune.render.pictures.colours import RAMP, scheme_for, tint
 from treeprune.render.templating import fill
 from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
-from treeprune.tree.nodes import REASONS
 
 # Enough for 6,000 leaves, in a file of under 2 MB.
 MOST_NODES = 12_001
@@ -26,12 +25,12 @@ def to_html(tree: Model, node: int | None = None, depth: int | None = None) -> s
 
 
 def held(whole: Excerpt, priority: Floats) -> Excerpt:
-    """What a page has room for."""
+    """Take what a page has room for."""
     return best_first(whole, priority, MOST_NODES)
 
 
 def cards(excerpt: Excerpt, beside: Excerpt | None = None) -> dict[str, list[Any]]:
-    """A list for each part of a node's card."""
+    """Make a list for each part of a node's card."""
     nodes, scheme = excerpt.tree.nodes, scheme_for(excerpt, beside)
     colours = scheme.colours()
     return {
@@ -39,10 +38,10 @@ def cards(excerpt: Excerpt, beside: Excerpt | None = None) -> dict[str, list[Any
         "parent": excerpt.parent.tolist(),
         "weight": nodes.weight[excerpt.indices].round(3).tolist(),
         "leaves": excerpt.leaves.tolist(),
-        "reason": [REASONS[reason] for reason in nodes.reason[excerpt.indices].tolist()],
+        "reason": nodes.reason_names(excerpt.indices),
         "condition": conditions(excerpt),
-        "answer": captions.answers(excerpt),
-        "certainty": captions.certainties(excerpt),
+        "answer": excerpt.outcome.answers(excerpt.indices),
+        "certainty": excerpt.outcome.certainties(excerpt.indices),
         "support": captions.supports(excerpt),
         "colour": colours,
         "tint": list(map(tint, colours)),
@@ -51,8 +50,8 @@ def cards(excerpt: Excerpt, beside: Excerpt | None = None) -> dict[str, list[Any
 
 
 def surroundings(excerpt: Excerpt, subject: Model) -> dict[str, Any]:
-    """The heading of a page about `subject`, and the legend and notes for the excerpt on it."""
-    scheme, notes = scheme_for(excerpt), [captions.figure_note(subject), gap_note(excerpt)]
+    """Give the heading of a page about `subject`, and the excerpt's legend and notes."""
+    scheme, notes = scheme_for(excerpt), [subject.outcome.note(), gap_note(excerpt)]
     if excerpt.folded.any():
         notes.append(
             f"This page holds {len(excerpt):,} of {excerpt.tree.n_nodes:,} nodes. For a branch "

@@ -4,30 +4,31 @@ from typing import Any
 
 import numpy as np
 
-from treeprune.render import captions
 from treeprune.render.excerpt import Excerpt, branch
 from treeprune.render.report import chart, html, pruned_branches
 from treeprune.render.report.save_command import SaveCommand, save_command
 from treeprune.render.templating import fill
 from treeprune.render.terminal import comparison, pruning
-from treeprune.settings.run import METHODS, Settings
+from treeprune.settings.methods import METHODS
+from treeprune.settings.run import Settings
+from treeprune.support.figures import texts_of
+from treeprune.support.text import leaf_count
 from treeprune.workflows.compare import Comparison
-from treeprune.workflows.curve import Curve, Run, curve
-from treeprune.workflows.prune import Pruned
+from treeprune.workflows.curve import Curve, curve
+from treeprune.workflows.runs import Run
 
 
-def report(result: Pruned | Comparison, settings: Settings) -> str:
-    """That of a comparison shows the recommended tree."""
-    run = result if isinstance(result, Pruned) else result.entries[result.recommended].product
-    path, how = curve(run), save_command(run, settings.output)
+def report(result: Run | Comparison, settings: Settings) -> str:
+    """Write the report. That of a comparison shows the recommended tree."""
+    run = result if isinstance(result, Run) else result.entries[result.recommended].run
+    path, how = curve(run, settings), save_command(run, settings)
     grown = html.held(branch(run.original), path.strength)
     plot = chart.chart(path, run.tree.n_leaves)
-    steps = run.tree.steps[len(run.original.steps) :]
     data = {
         "grown": html.cards(grown),
         "sizes": _sizes(path, how),
         "firstSize": path.first_sizes()[grown.indices].tolist(),
-        "strength": captions.each(pruned_branches.figure, path.strength[grown.indices]),
+        "strength": texts_of(pruned_branches.figure, path.strength[grown.indices]),
         "plot": {"places": plot.places, "heights": [line.heights for line in plot.lines]},
         "own": _own(run, grown, path) | {"place": plot.own_place},
     }
@@ -37,19 +38,16 @@ def report(result: Pruned | Comparison, settings: Settings) -> str:
         data=data,
         table=_table(result),
         own_name="Recommended tree" if isinstance(result, Comparison) else "This run’s tree",
-        measure=_measure(run, path),
+        measure=run.tree.outcome.loss_name(path.loss),
         plot=plot,
         frame=chart,
-        rules=[
-            (f"{step.method} ({METHODS[step.method]})", verdict.rule)
-            for step, verdict in zip(steps, run.verdicts, strict=True)
-        ],
+        rules=[(str(METHODS[step.method]), verdict.rule) for step, verdict in run.steps],
         advice=how.note,
     )
 
 
-def _table(result: Pruned | Comparison) -> dict[str, Any]:
-    if isinstance(result, Pruned):
+def _table(result: Run | Comparison) -> dict[str, Any]:
+    if isinstance(result, Run):
         header, rows = pruning.summary_rows(result)
         title = "Before and after pruning" if result.before else "Size and scores"
         return {
@@ -71,18 +69,11 @@ def _table(result: Pruned | Comparison) -> dict[str, Any]:
     }
 
 
-def _measure(run: Run, path: Curve) -> str:
-    if not run.tree.classifies:
-        return "mean squared error"
-    errors = "cost per row" if run.tree.schema.target.costs else "error rate"
-    return {"brier": "Brier loss", "log": "log loss"}.get(path.loss, errors)
-
-
 def _sizes(path: Curve, how: SaveCommand) -> list[dict[str, Any]]:
     return [
         {
             "leaves": leaves,
-            "label": captions.leaf_count(leaves),
+            "label": leaf_count(leaves),
             "alpha": f"{alpha:.15g}",
             "errors": [pruned_branches.figure(errors[at]) for errors in path.errors.values()],
             "command": how.command(alpha, leaves),
@@ -92,17 +83,17 @@ def _sizes(path: Curve, how: SaveCommand) -> list[dict[str, Any]]:
 
 
 def _own(run: Run, grown: Excerpt, path: Curve) -> dict[str, Any]:
-    """The run's tree has its own cards, as raising moves nodes and shrinking changes them."""
+    """Describe the run's tree, with its own cards, as raising and shrinking change nodes."""
     tree = run.tree
     nearest = int(np.argmin(abs(path.leaves - tree.n_leaves)))
     cut = run.original.collapse(path.first_sizes() > nearest, "ccp")
     on_path = np.array_equal(cut.nodes.ids, tree.nodes.ids) and np.allclose(
-        cut.outputs, tree.outputs, rtol=1e-12, atol=0
+        cut.outcome.outputs, tree.outcome.outputs, rtol=1e-12, atol=0
     )
     errors = {name: values[nearest] for name, values in path.errors.items() if on_path}
     errors |= path.own_errors
     own: dict[str, Any] = {
-        "label": captions.leaf_count(tree.n_leaves),
+        "label": leaf_count(tree.n_leaves),
         "nearest": nearest,
         "onPath": on_path,
         "errors": [

@@ -6,14 +6,14 @@ import numpy as np
 
 from treeprune.pruning.verdict import Verdict
 from treeprune.render.excerpt import Excerpt
-from treeprune.render.terminal.style import number
 from treeprune.support.arrays import Ints, Mask
+from treeprune.support.figures import number
 from treeprune.tree.model import Model
-from treeprune.workflows.curve import Run
+from treeprune.workflows.runs import Run
 
 
 def lost_branches(grown: Excerpt, pruned: Excerpt) -> dict[int, list[int]]:
-    """For places in the pruned tree, the places in the grown one of the branches lost there."""
+    """Map places in the pruned tree to the places in the grown one of branches lost there."""
     nodes = grown.tree.nodes
     replacements = _replacements(grown.tree, pruned.tree)
     places = {node: at for at, node in enumerate(pruned.tree.nodes.ids[pruned.indices].tolist())}
@@ -26,10 +26,9 @@ def lost_branches(grown: Excerpt, pruned: Excerpt) -> dict[int, list[int]]:
 
 
 def reasons(run: Run, shown: Ints) -> dict[int, list[str]]:
-    """By node id, for the ids shown: each cut or raising there, with the numbers behind it."""
+    """Word each cut or raising at the ids shown, with the numbers behind it."""
     found = defaultdict(list)
-    steps = run.tree.steps[len(run.original.steps) :]
-    for step, verdict in zip(steps, run.verdicts, strict=True):
+    for step, verdict in run.steps:
         nodes = verdict.judged.nodes
         if (raised := verdict.actions.get("raise")) is not None and verdict.result is not None:
             replacements = _replacements(verdict.judged, verdict.result)
@@ -42,7 +41,7 @@ def reasons(run: Run, shown: Ints) -> dict[int, list[str]]:
 
 
 def _replacements(before: Model, after: Model) -> Ints:
-    """For each node, the id that holds its place: its own, a raised descendant's, or else -1."""
+    """Find the id that holds each node's place: its own, a raised descendant's, or -1."""
     ids = before.nodes.ids
     kept = np.isin(ids, after.nodes.ids)
     highest = -before.nodes.max_up(np.where(kept, -np.arange(len(ids)), -len(ids)).astype(float))
@@ -54,11 +53,11 @@ def _among(marked: Mask, ids: Ints, shown: Ints) -> list[int]:
 
 
 def _figures(verdict: Verdict, at: int) -> str:
-    """A line may break between figures, but not between one and its name."""
+    """Word a node's figures. A line may break between them, but not after a name."""
     named = (f"{name} {figure(values[at])}" for name, values in verdict.figures.items())
     return ", ".join(text.replace(" ", "\N{NO-BREAK SPACE}") for text in named)
 
 
 def figure(value: float) -> str:
-    """Three digits also of the small numbers that strengths and p-values are."""
+    """Write three digits, also of the small numbers that strengths and p-values are."""
     return f"{value:.3g}" if 0 < value < 1 else number(float(value), 3)

@@ -3,18 +3,18 @@
 import csv
 import io
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import structs
 
 from treeprune.data.resampling import share_of
-from treeprune.settings.run import Settings, names_in
+from treeprune.settings.run import DEFINITIONS, Settings, names_in, value_of
+from treeprune.support.advice import flag
 from treeprune.support.files import STANDARD_STREAM
-from treeprune.workflows.curve import Run
+from treeprune.workflows.runs import Run
 
-_DEFAULTS = Settings()
 _GROWTH = [*names_in("Columns", "Growth", "Hold-outs", "Splitting", "Reading"), "seed"]
 
 
@@ -31,11 +31,10 @@ class SaveCommand:
         return shlex.join([*self.words, "--alpha", repr(alpha), "-o", f"pruned-{leaves}.json"])
 
 
-def save_command(run: Run, output: Path | None) -> SaveCommand:
-    """`output` is where the run saved its own tree."""
-    settings, was_loaded = run.parts.settings, run.original.memory is None
-    pruning = ["ccp", *_flags(settings, ["loss"])]
-    source = settings.tree if was_loaded else settings.data
+def save_command(run: Run, settings: Settings) -> SaveCommand:
+    output, was_loaded = settings.output, run.procedure is None
+    pruning = ["ccp", *_flags({"loss": settings.pruning.loss})]
+    source = settings.tree if was_loaded else settings.tables.data
     if not isinstance(source, Path):
         return SaveCommand(
             [], "This tree came from Python. Prune it there, by ccp with this alpha."
@@ -49,35 +48,37 @@ def save_command(run: Run, output: Path | None) -> SaveCommand:
     if was_loaded:
         words = ["prune", _argument(source), "--method", *pruning]
     else:
-        words = ["grow", _argument(source), *_growth_flags(run), "--prune", *pruning]
+        words = ["grow", _argument(source), *_growth_flags(run, settings), "--prune", *pruning]
     piped = "" if _is_file(source) else " Give it the same input."
     return SaveCommand(
         ["treeprune", *words], f"Run it in the folder where this report was made.{piped}"
     )
 
 
-def _growth_flags(run: Run) -> list[str]:
-    settings, training = run.parts.settings, run.original.training
-    assert training is not None
+def _growth_flags(run: Run, settings: Settings) -> list[str]:
+    training, procedure = run.original.training, run.procedure
+    assert training is not None and procedure is not None
+    settings = structs.replace(settings, growth=procedure.growth)
+    values = {name: value_of(settings, name) for name in (*_GROWTH, *procedure.algorithm.options)}
+    if "favor" not in procedure.algorithm.options:
+        del values["favor"]
     rows, held = training.fingerprint.rows, training.holdout.validation
     if held:  # a method may have held them out unasked
         fractions = (round(held / rows, digits) for digits in range(2, 17))
-        fraction = next(share for share in fractions if share_of(rows, share) == held)
-        settings = structs.replace(settings, validation_fraction=fraction)
-    distilled = settings.algorithm == "distilled"
-    return _flags(settings, _GROWTH + ["max_leaves", "folds"] * distilled)
+        values["validation_fraction"] = next(f for f in fractions if share_of(rows, f) == held)
+    return _flags(values)
 
 
-def _flags(settings: Settings, names: list[str]) -> list[str]:
+def _flags(values: Mapping[str, object]) -> list[str]:
     words = []
-    for name in names:
-        if (value := getattr(settings, name)) != getattr(_DEFAULTS, name):
-            words += ["--" + name.replace("_", "-"), *([] if value is True else [_written(value)])]
+    for name, value in values.items():
+        if value != DEFINITIONS[name].default:
+            words += [flag(name), *([] if value is True else [_written(value)])]
     return words
 
 
 def _written(value: object) -> str:
-    """A setting's value as its flag takes it."""
+    """Write a setting's value as its flag takes it."""
     if isinstance(value, tuple):
         return _listed(value)
     if isinstance(value, dict):

@@ -3,8 +3,9 @@
 from rich.console import RenderableType
 
 from treeprune.growing.candidates import Candidate
-from treeprune.render.edges import branch_texts
-from treeprune.render.terminal.style import number, section, share, table
+from treeprune.render.terminal.style import section, table
+from treeprune.support.figures import number, share
+from treeprune.tree.conditions import Condition
 from treeprune.workflows.splits import NodeSplits
 
 _NAMES = {"entropy": "entropy", "gini": "Gini", "sse": "variance"}
@@ -13,8 +14,8 @@ _NAMES = {"entropy": "entropy", "gini": "Gini", "sse": "variance"}
 def split_text(candidate: Candidate) -> str:
     if candidate.split is None:
         return "no split"
-    texts = branch_texts(candidate.split, most=4)
-    return texts[0] if len(texts) == 2 else f"{len(texts)} branches"
+    count = len(candidate.split.children)
+    return Condition.seen_on(candidate.split, 0).label(4) if count == 2 else f"{count} branches"
 
 
 def candidates_section(result: NodeSplits) -> RenderableType:
@@ -24,9 +25,9 @@ def candidates_section(result: NodeSplits) -> RenderableType:
     rows = []
     for candidate in result.candidates:
         chosen = split is not None and split.column.name == candidate.column
-        marks = ["◀ chosen"] * chosen + ["tie" if tied else "best"] * (
-            candidate.best and (tied or not chosen)
-        )
+        marks = ["◀ chosen"] if chosen else []
+        if candidate.best and (tied or not chosen):
+            marks.append("tie" if tied else "best")
         figures = [
             candidate.gain,
             None if candidate.gain is None else result.impurity - candidate.gain,

@@ -4,16 +4,15 @@ import numpy as np
 from rich.console import RenderableType
 
 from treeprune.data.dataset import Dataset
-from treeprune.errors import listing
-from treeprune.reading.dates import format_value
 from treeprune.render.terminal.style import section, table
+from treeprune.support.text import listing
 
 
 def column_records(data: Dataset) -> list[dict[str, object]]:
     records: list[dict[str, object]] = []
     for column, values in zip(data.schema.columns, data.values, strict=True):
         known = np.unique(values[~np.isnan(values)])
-        ends = (format_value(column, float(end)) for end in np.unique([*known[:1], *known[-1:]]))
+        ends = (column.text_of(float(end)) for end in np.unique([*known[:1], *known[-1:]]))
         records.append({
             "column": column.name,
             "kind": column.kind,

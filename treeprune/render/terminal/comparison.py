@@ -6,40 +6,49 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from treeprune.render.captions import leaf_count
-from treeprune.render.terminal.style import number, plain, section, share, table
-from treeprune.settings.run import METHODS
-from treeprune.workflows.compare import Comparison, Entry
+from treeprune.data.resampling import Part
+from treeprune.outcomes import OUTCOMES
+from treeprune.outcomes.scores import FIGURES
+from treeprune.render.terminal.style import plain, section, table
+from treeprune.settings.methods import METHODS
+from treeprune.support.figures import number, share
+from treeprune.support.text import leaf_count
+from treeprune.workflows.compare import Comparison
+from treeprune.workflows.runs import Procedure
 
-_TITLES = METHODS | {"none": "unpruned", "fit": "distilled"}
 LEGEND = "● best   ○ cannot be told from the best   ★ the smallest of those"
 
 
-def method_title(entry: Entry) -> str:
-    return f"{entry.method:6} {_TITLES[entry.method]}" if entry.method in _TITLES else entry.method
+def method_title(procedure: Procedure) -> str:
+    titles = {name: method.title for name, method in METHODS.items()}
+    title = (titles | {"none": "unpruned", "fit": "distilled"}).get(procedure.name)
+    return f"{procedure.name:6} {title}" if title else procedure.name
 
 
 def comparison_rows(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
-    """The header and rows of the table. The first two columns are labels."""
+    """Make the header and rows of the table. The first two columns are labels."""
     entries = comparison.entries
-    several = len({entry.algorithm for entry in entries if entry.method != "fit"}) > 1
-    test = entries[0].summary.scores.get("test")
-    headline = "accuracy" if comparison.task == "classification" else "R²"
+    several = (
+        len({entry.procedure.algorithm.name for entry in entries if entry.procedure.name != "fit"})
+        > 1
+    )
+    test = entries[0].run.after.held_out
+    headline = FIGURES[OUTCOMES[comparison.task].figures[0]][0]
     extra = ["cost"] if test and test.cost is not None else ["sse"]
     header = ["", "method", "depth", "leaves", "train", f"test {headline}"]
     header += [*(name.replace("sse", "SSE") for name in extra), "time"]
     rows = []
     for at, entry in enumerate(entries):
-        summary, test = entry.summary, entry.summary.scores.get("test")
-        seconds = entry.product.seconds
+        summary, test = entry.run.after, entry.run.after.held_out
+        procedure, seconds = entry.procedure, entry.run.seconds
         marks = {comparison.best: "●", comparison.recommended: "★"}
         spread = f" ± {test.spread:.3f}" if test and test.spread is not None else ""
         rows.append([
             marks.get(at, "○" if entry.like_best else ""),
-            f"{entry.algorithm} {entry.method}" if several else method_title(entry),
+            f"{procedure.algorithm.name} {procedure.name}" if several else method_title(procedure),
             number(summary.depth),
             number(summary.leaves),
-            share(summary.scores["train"].headline, places=3),
+            share(summary.scores[Part.TRAIN].headline, places=3),
             share(test.headline if test else None, places=3) + spread,
             *(_brief(getattr(test, name, None)) for name in extra),
             f"{seconds:.2f}s" if seconds < 9.99 else f"{seconds:.0f}s",
@@ -48,13 +57,13 @@ def comparison_rows(comparison: Comparison) -> tuple[list[str], list[list[str]]]
 
 
 def _brief(total: float | None) -> str:
-    """The table only just fits 80 columns."""
+    """Write a total briefly, as the table only just fits 80 columns."""
     return f"{total:.2e}" if total and total >= 1e6 else number(total, 3)
 
 
 def comparison_title(comparison: Comparison) -> str:
-    tree = comparison.entries[0].product.tree
-    test = comparison.entries[0].summary.scores.get("test")
+    tree = comparison.entries[0].run.tree
+    test = comparison.entries[0].run.after.held_out
     where = f"{test.rows:,} test rows" if test else "too few rows to test on"
     if comparison.folds:
         repeats = f"{comparison.repeats} × " if comparison.repeats > 1 else ""
@@ -67,9 +76,11 @@ def comparison_sections(comparison: Comparison) -> Iterator[RenderableType]:
     body = table(header, rows, labels=2, marked=comparison.recommended)
     yield section(comparison_title(comparison), body, note=LEGEND)
     chosen = comparison.entries[comparison.recommended]
-    names = {"fit": "fit", "none": f"{chosen.algorithm} unpruned"}
-    name = names.get(chosen.method, f"{chosen.algorithm} with {chosen.method}")
-    yield plain(f"Recommended: {name}, {leaf_count(chosen.summary.leaves)}.")
+    names = {"fit": "fit", "none": f"{chosen.procedure.algorithm.name} unpruned"}
+    name = names.get(
+        chosen.procedure.name, f"{chosen.procedure.algorithm.name} with {chosen.procedure.name}"
+    )
+    yield plain(f"Recommended: {name}, {leaf_count(chosen.run.after.leaves)}.")
 
 
 def comparison_markdown(comparison: Comparison) -> str:
@@ -79,21 +90,9 @@ def comparison_markdown(comparison: Comparison) -> str:
 
 
 def comparison_csv(comparison: Comparison) -> str:
-    """Every figure at full precision."""
-    figures = ["accuracy" if comparison.task == "classification" else "r2", "sse"]
-    scores = [(part, name) for part in ("train", "validation", "test") for name in figures]
-    scores += [("test", "cost"), ("test", "spread")]
+    records = [r | {"recommended": int(r["recommended"])} for r in comparison.records()]
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([
-        "algorithm", "method", "depth", "nodes", "leaves", *map("_".join, scores), "seconds",
-        "p_value", "recommended",
-    ])  # fmt: skip
-    for at, entry in enumerate(comparison.entries):
-        summary = entry.summary
-        writer.writerow([
-            entry.algorithm, entry.method, summary.depth, summary.nodes, summary.leaves,
-            *(getattr(summary.scores.get(part), name, None) for part, name in scores),
-            round(entry.product.seconds, 4), entry.p_value, int(at == comparison.recommended),
-        ])  # fmt: skip
+    writer = csv.DictWriter(text, list(records[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(records)
     return text.getvalue()

@@ -4,18 +4,13 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from treeprune.render.paths import Paths
-from treeprune.render.terminal.style import number, section, share, table
-from treeprune.tree.scores import Score
-from treeprune.tree.view import Node
+from treeprune.outcomes.scores import FIGURES, Score
+from treeprune.render.terminal.style import section, table
+from treeprune.support.figures import number, share
+from treeprune.tree.model import Node
+from treeprune.tree.paths import Paths
 from treeprune.workflows.evaluate import Evaluation
-from treeprune.workflows.leaves import widest_leaves
 
-_FIGURES = {
-    "accuracy": ("accuracy", share), "r2": ("R²", share), "sse": ("SSE", number),
-    "rmse": ("RMSE", number), "mae": ("MAE", number), "cost": ("cost", number),
-    "auc": ("AUC", share), "log_loss": ("log loss", share),
-}  # fmt: skip
 # A wider confusion matrix does not fit a terminal, and a longer list of classes is not read.
 _MATRIX_CLASSES, _LISTED_CLASSES = 8, 50
 _LISTED_LEAVES = 100
@@ -25,7 +20,7 @@ def evaluation_sections(evaluations: list[Evaluation]) -> Iterator[RenderableTyp
     for evaluation in evaluations:
         summary, scores = evaluation.summary, evaluation.summary.scores
         rows = [["rows", *(number(score.rows) for score in scores.values())]]
-        for key, (name, shown) in _FIGURES.items():
+        for key, (name, shown) in FIGURES.items():
             values = [getattr(score, key) for score in scores.values()]
             if any(value is not None for value in values):
                 rows.append([name, *map(shown, values)])
@@ -38,10 +33,10 @@ def evaluation_sections(evaluations: list[Evaluation]) -> Iterator[RenderableTyp
 
 
 def _leaves(evaluation: Evaluation) -> Iterator[RenderableType]:
-    """The rules have a table of their own, since both would not fit the width of a terminal."""
+    """Tabulate the leaves, and their rules apart, since both would not fit a terminal."""
     tree, by_part = evaluation.tree, evaluation.by_leaf
-    figure, shown = _FIGURES["accuracy" if tree.classifies else "rmse"]
-    leaves = [Node(tree, index) for index in widest_leaves(tree)[:_LISTED_LEAVES]]
+    figure, shown = FIGURES[tree.outcome.leaf_figure]
+    leaves = [Node(tree, index) for index in tree.nodes.widest_leaves()[:_LISTED_LEAVES]]
     header = ["leaf", "predicts"]
     rows = [
         [leaf.id, answer if isinstance(answer := leaf.prediction, str) else number(answer)]
@@ -53,7 +48,9 @@ def _leaves(evaluation: Evaluation) -> Iterator[RenderableType]:
             weight = figures.weight[leaf.index]
             row += [number(weight), shown(figures.quality[leaf.index] if weight else None)]
     rest = f"These are the {len(leaves)} largest of {tree.n_leaves:,} leaves. --json gives all."
-    yield section("By leaf", table(header, rows, 2), note=rest * (len(leaves) < tree.n_leaves))
+    yield section(
+        "By leaf", table(header, rows, 2), note=rest if len(leaves) < tree.n_leaves else ""
+    )
     paths = Paths(tree)
     rules = ([leaf.id, paths.rule(leaf.index)] for leaf in leaves)
     yield section("Rules", table(["leaf", "rule"], rules, labels=2))

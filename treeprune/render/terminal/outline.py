@@ -2,24 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from textwrap import wrap
 
 import numpy as np
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.cells import cell_len, set_cell_size
 
-from treeprune.errors import counted
 from treeprune.render import captions
 from treeprune.render.edges import conditions, gap_note
 from treeprune.render.excerpt import Excerpt, Room, branch, fold
-from treeprune.render.terminal.style import number, visible
+from treeprune.support.figures import number, texts_of
+from treeprune.support.text import clipped, counted, visible, wrapped
 from treeprune.tree.importance import Importance, importances
 from treeprune.tree.model import Model
-from treeprune.tree.nodes import NO_GAPS, REASONS
+from treeprune.tree.nodes import NO_GAPS
 
 ROOM = Room(tips=50, levels=12)
-_SHARE_COLUMNS, _CATEGORIES, _IMPORTANCES = 4, 30, 20
+_CATEGORIES, _IMPORTANCES = 30, 20
 # In cells.
-_LEAST_CONDITION, _LEAST_INDENT, _WIDEST_CLASS, _BAR = 16, 10, 18, 24
+_LEAST_CONDITION, _LEAST_INDENT, _BAR = 16, 10, 24
 _GAP_MARK = "*"
 
 
@@ -35,7 +34,7 @@ class _Pen:
         return f"\x1b[2m{text}\x1b[0m" if self.styled else text
 
     def note(self, text: str) -> Iterator[str]:
-        return map(self.dim, wrap(text, self.width, break_on_hyphens=False))
+        return map(self.dim, wrapped(text, self.width, cell_len))
 
 
 def outline(
@@ -43,11 +42,11 @@ def outline(
 ) -> Iterator[str]:
     excerpt, pen = fold(tree, node, depth, ROOM), _Pen(width, styled)
     title = f"{visible(tree.schema.target.name)}, {captions.heading(tree)}"
-    yield from map(pen.bold, _broken(title, width))
+    yield from map(pen.bold, wrapped(title, width, cell_len))
     texts, marked = _marked_conditions(excerpt)
     yield from _table(excerpt, texts, pen)
     gaps = f"{_GAP_MARK} Gaps go here too." if marked else gap_note(excerpt)
-    for note in (gaps, captions.figure_note(tree), excerpt.fold_note()):
+    for note in (gaps, tree.outcome.note(), excerpt.fold_note()):
         yield from pen.note(note)
     if columns := importances(tree, branch(tree, node).indices):
         yield ""
@@ -55,7 +54,7 @@ def outline(
 
 
 def _marked_conditions(excerpt: Excerpt) -> tuple[list[str], bool]:
-    """Each node's condition, and whether any is marked as the way of gaps that it does not name."""
+    """Word each node's condition, and tell whether any is marked as the way of gaps."""
     tree, parent = excerpt.tree, excerpt.parent[1:]
     texts = conditions(excerpt, _CATEGORIES)
     splits = excerpt.indices[parent]
@@ -67,32 +66,18 @@ def _marked_conditions(excerpt: Excerpt) -> tuple[list[str], bool]:
 
 
 def _figures(excerpt: Excerpt) -> list[list[str]]:
-    """The columns to the right of the conditions, each under its heading."""
+    """Make the columns to the right of the conditions, each under its heading."""
     tree, at = excerpt.tree, excerpt.indices
-    classes = [_shortened(visible(name)) for name in tree.schema.target.classes]
-    rows = "weight" if captions.is_weighted(tree) else "rows"
-    columns = [[rows, *captions.each(lambda weight: number(weight, 2), tree.nodes.weight[at])]]
-    if not classes:
-        return [
-            *columns,
-            ["value", *captions.answers(excerpt)],
-            ["", *captions.certainties(excerpt)],
-        ]
-    columns.append(["class", *(classes[label] for label in tree.labels[at].tolist())])
-    if len(classes) > _SHARE_COLUMNS or cell_len("".join(classes)) > _WIDEST_CLASS:
-        return [*columns, ["share", *captions.certainties(excerpt)]]
-    shares = tree.outputs[at].T
-    return columns + [
-        [name, *captions.each(captions.percent, own)]
-        for name, own in zip(classes, shares, strict=True)
-    ]
+    heading = "weight" if captions.is_weighted(tree) else "rows"
+    weights = texts_of(lambda weight: number(weight, 2), tree.nodes.weight[at])
+    return [[heading, *weights], *tree.outcome.outline_columns(at)]
 
 
 def _endings(excerpt: Excerpt) -> list[str]:
-    """Why each leaf is one, or how many leaves a node hides."""
-    reasons = excerpt.tree.nodes.reason[excerpt.indices].tolist()
+    """Say why each leaf is one, or how many leaves a node hides."""
+    reasons = excerpt.tree.nodes.reason_names(excerpt.indices)
     return [
-        f"+{hidden:,} leaves" if hidden else REASONS[reason]
+        f"+{hidden:,} leaves" if hidden else reason
         for hidden, reason in zip(excerpt.folded.tolist(), reasons, strict=True)
     ]
 
@@ -109,7 +94,7 @@ def _table(excerpt: Excerpt, texts: list[str], pen: _Pen) -> Iterator[str]:
     yield f"{ids[0]}  {'condition':{room}}  {figures[0]}  {endings[0]}"
     yield pen.dim("─" * (taken + room))
     for at, guide, carried in _guides(excerpt, indent):
-        first, *rest = _broken(texts[at], room - len(guide))
+        first, *rest = wrapped(texts[at], room - len(guide), cell_len) or [""]
         first += " " * (room - len(guide) - cell_len(first))
         ending = endings[at + 1]
         right = f"{pen.bold(figures[at + 1])}  {pen.dim(ending)}" if ending else figures[at + 1]
@@ -119,7 +104,7 @@ def _table(excerpt: Excerpt, texts: list[str], pen: _Pen) -> Iterator[str]:
 
 
 def _guides(excerpt: Excerpt, widest: int) -> Iterator[tuple[int, str, str]]:
-    """Each node in reading order, with the lines that lead to it and those that pass it by.
+    """Yield each node in reading order, with the lines that lead to it and those that pass it by.
 
     Where they would grow too wide, the node's level stands in for the far ones.
     """
@@ -146,28 +131,14 @@ def _importances(columns: list[Importance], pen: _Pen) -> Iterator[str]:
     for entry, name, share in zip(shown, names, shares, strict=True):
         bar = "█" * round(_BAR * entry.importance / (shown[0].importance or 1))
         splits = pen.dim(counted(entry.splits, "split"))
-        yield f"{set_cell_size(_shortened(name, room), room)}  {share}  {bar:{_BAR}}  {splits}"
+        label = set_cell_size(clipped(name, room, cell_len), room)
+        yield f"{label}  {share}  {bar:{_BAR}}  {splits}"
     if len(columns) > len(shown):
         yield from pen.note(f"--json gives all {len(columns):,} columns.")
 
 
 def _aligned(texts: list[str]) -> list[str]:
-    """To the right."""
+    """Align texts to the right."""
     widths = {text: len(text) if text.isascii() else cell_len(text) for text in set(texts)}
     widest = max(widths.values())
     return [" " * (widest - widths[text]) + text for text in texts]
-
-
-def _shortened(text: str, room: int = _WIDEST_CLASS) -> str:
-    return text if cell_len(text) <= room else set_cell_size(text, room - 1) + "…"
-
-
-def _broken(text: str, room: int) -> list[str]:
-    """Lines break after spaces and, failing that, anywhere."""
-    lines = []
-    while cell_len(text) > room:
-        line = chop_cells(text[: 2 * room], room)[0]
-        end = text.rfind(" ", 1, len(line) + 1)
-        lines.append(line if end < 0 else text[:end])
-        text = text[len(line) if end < 0 else end + 1 :]
-    return [*lines, text]

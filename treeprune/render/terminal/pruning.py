@@ -7,49 +7,51 @@ from rich.cells import cell_len
 from rich.console import RenderableType
 from rich.text import Text
 
-from treeprune.errors import counted
+from treeprune.data.resampling import Part
+from treeprune.outcomes.base import Outcome
+from treeprune.outcomes.scores import Score
 from treeprune.pruning.path import Path
 from treeprune.pruning.verdict import Verdict
-from treeprune.render.terminal.style import number, section, share, table
-from treeprune.settings.run import METHODS
+from treeprune.render.terminal.style import section, table
+from treeprune.settings.methods import METHODS
+from treeprune.support.figures import number, share
+from treeprune.support.text import counted
 from treeprune.tree.history import Step
-from treeprune.tree.scores import Score, Summary
-from treeprune.workflows.prune import Pruned
+from treeprune.tree.scores import Summary
+from treeprune.workflows.runs import Run
 
 _PATH_ROWS = 15
 
 
-def pruning_sections(result: Pruned, explain: bool) -> Iterator[RenderableType]:
-    steps = result.tree.steps[len(result.original.steps) :]
-    for verdict, step in zip(result.verdicts, steps, strict=True):
+def pruning_sections(result: Run, explain: bool) -> Iterator[RenderableType]:
+    for step, verdict in result.steps:
         if explain:
             yield _decisions(verdict, step)
         if verdict.path is not None and len(verdict.path.leaves) > 1:
-            yield _path(verdict.path, step, result.tree.classifies, everything=explain)
+            yield _path(verdict.path, step, result.tree.outcome, everything=explain)
     header, rows = summary_rows(result)
     yield section(title(result), table(header, rows), note=_estimate_note(result.after))
 
 
-def title(result: Pruned) -> str:
+def title(result: Run) -> str:
     tree = result.tree
     text = f"{tree.recipe.algorithm} {tree.task} tree for {tree.schema.target.name}"
-    methods = [f"{step.method} ({METHODS[step.method]})" for step in tree.steps]
+    methods = [str(METHODS[step.method]) for step in tree.steps]
     return f"{text}, pruned by {', then '.join(methods)}" if methods else text
 
 
-def summary_rows(result: Pruned) -> tuple[list[str], list[list[str]]]:
-    """The header and rows of the before-and-after table."""
+def summary_rows(result: Run) -> tuple[list[str], list[list[str]]]:
+    """Make the header and rows of the before-and-after table."""
     summaries = [summary for summary in (result.before, result.after) if summary]
     rows = [
         [size, *(number(getattr(summary, size)) for summary in summaries)]
         for size in ("depth", "nodes", "leaves")
     ]
     for part, score in result.after.scores.items():
-        label = "cross-validated" if score.folds else part
         figures = [headline_figures(summary.scores[part]) for summary in summaries]
         for at, name in enumerate(figures[-1]):
             count = f" ({counted(score.rows, 'row')})" if at == 0 else ""
-            rows.append([f"{label} {name}{count}", *(shown[name] for shown in figures)])
+            rows.append([f"{part} {name}{count}", *(shown[name] for shown in figures)])
     return ["", *(("before", "after") if result.before else ("tree",))], rows
 
 
@@ -65,13 +67,12 @@ def headline_figures(score: Score) -> dict[str, str]:
 
 
 def _estimate_note(summary: Summary) -> str:
-    folds = summary.scores["test"].folds if "test" in summary.scores else None
-    if folds:
-        return f"Cross-validated: the whole procedure, run afresh on each of {folds} folds."
+    if score := summary.scores.get(Part.CROSS_VALIDATED):
+        return f"Cross-validated: the whole procedure, run afresh on each of {score.folds} folds."
     return "" if len(summary.scores) > 1 else "Scores on training rows flatter a tree."
 
 
-def _path(path: Path, step: Step, classifies: bool, everything: bool) -> RenderableType:
+def _path(path: Path, step: Step, outcome: Outcome, everything: bool) -> RenderableType:
     last, best = len(path.leaves) - 1, int(np.argmin(path.held_out))
     shown = np.arange(last + 1)
     if last >= _PATH_ROWS and not everything:
@@ -86,12 +87,12 @@ def _path(path: Path, step: Step, classifies: bool, everything: bool) -> Rendera
     by_folds = step.settings.get("choose_by") == "folds"
     header = ["leaves", "alpha" if step.method == "ccp" else "critical value", "train"]
     header += ["cross-validated" if by_folds else "validation", "± SE", ""]
-    loss = {"brier": "Brier loss", "log": "log loss"}.get(str(step.settings.get("loss")), "error")
+    loss = outcome.loss_name(path.loss)
     within = step.settings.get("se")
     rule = f"within {within:g} standard errors of" if within else "with"
     some = f" {len(shown)} of {last + 1:,} sizes shown." if len(shown) <= last else ""
     return section(
-        f"Size against {loss if classifies else 'mean squared error'}",
+        f"Size against {loss}",
         table(header, rows, labels=0, marked=shown.tolist().index(path.chosen)),
         note=f"Chosen: the smallest tree {rule} the least.{some}",
     )
@@ -102,7 +103,7 @@ def _significant(value: float) -> str:
 
 
 def _decisions(verdict: Verdict, step: Step) -> RenderableType:
-    """Laid out by hand, as a rich table of thousands of rows takes minutes."""
+    """List the decisions by hand, as a rich table of thousands of rows takes minutes."""
     tree = verdict.judged
     rows = [["node", *verdict.figures, "decision"]]
     rows += [

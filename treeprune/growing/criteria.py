@@ -1,0 +1,67 @@
+"""The criteria that splits are rated by, each with its kernel for summing up nodes."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from treeprune.data.dataset import Dataset
+from treeprune.growing.level import Criterion, Level
+from treeprune.kernels import slots
+from treeprune.outcomes.classes import cost_weights
+from treeprune.settings.fields import CriterionName
+from treeprune.support.arrays import Floats
+
+# Whole weights up to this much per row look x·lg x up in a table.
+_TABLE_PER_ROW = 16
+
+
+class SquaredError(Criterion):
+    def sum_up(self, level: Level) -> None:
+        level.stats = np.zeros((len(level), 2))
+        level.run(
+            slots.sum_numbers, targets=level.targets, amounts=level.amounts, totals=level.totals,
+            stats=level.stats, size=level.size, impurity=level.impurity, scale=level.scale,
+        )  # fmt: skip
+
+
+class Gini(Criterion):
+    def __init__(self, data: Dataset) -> None:
+        self.n_classes = data.schema.n_classes
+        totals = np.bincount(data.labels, data.weights, self.n_classes)
+        self.cost_factors = cost_weights(data.schema.target, totals.astype(np.float64))
+
+    def sum_up(self, level: Level) -> None:
+        factors, level.stats = self.cost_factors, np.zeros((len(level), self.n_classes))
+        if factors is not None:
+            level.weights = level.sizes * factors[level.targets.astype(np.intp)]
+        level.run(
+            slots.sum_classes, targets=level.targets, weights=level.weights, amounts=level.amounts,
+            channels=level.channels, totals=level.totals, counts=level.stats, size=level.size,
+            width=level.width, impurity=level.impurity, entropy=self.entropy,
+            cost_factors=np.ones(self.n_classes) if factors is None else factors,
+        )  # fmt: skip
+        if factors is not None:
+            level.weight = np.sum(level.stats * factors, axis=1)
+
+
+class Entropy(Gini):
+    entropy = True
+
+    def xlogx_table(self, roots: Level) -> Floats:
+        heaviest = float(roots.size.max())
+        whole = roots.unweighted or (self.cost_factors is None and not np.any(roots.sizes % 1))
+        if whole and heaviest <= _TABLE_PER_ROW * len(roots.rows):
+            return _xlogx_table(int(heaviest).bit_length())
+        return super().xlogx_table(roots)
+
+
+CRITERIA: dict[CriterionName, Callable[[Dataset], Criterion]] = {
+    "sse": lambda data: SquaredError(), "gini": Gini, "entropy": Entropy,
+}  # fmt: skip
+
+
+@cache
+def _xlogx_table(bits: int) -> Floats:
+    counts = np.arange(1 << bits, dtype=np.float64)
+    return counts * np.log2(np.maximum(counts, 1))

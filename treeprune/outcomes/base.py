@@ -1,0 +1,250 @@
+"""What every kind of target must provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treeprune.data.dataset import Dataset
+from treeprune.data.schema import Target
+from treeprune.kernels import walks
+from treeprune.outcomes.scores import Score
+from treeprune.settings.fields import CriterionName, Loss, Task
+from treeprune.support.arrays import Floats, Ints, Mask
+
+# A field of every node's record in the tree file, by name.
+Fields: TypeAlias = dict[str, list[Any]]
+
+ESTIMATED = "are the tree's estimates, not those of the training rows alone."
+
+
+class Pieces(NamedTuple):
+    """Rows, or shares of them, and the leaves that they reach."""
+
+    rows: Ints
+    leaves: Ints
+    shares: Floats
+
+
+class NodeLosses(NamedTuple):
+    """By node, over the rows that reach it: their weight, their loss, and its square."""
+
+    weight: Floats
+    loss: Floats
+    squares: Floats
+
+
+class NodeQuality(NamedTuple):
+    """By node, the weight that reaches it and its `leaf_figure`, which is NaN without any."""
+
+    weight: Floats
+    quality: Floats
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """A table of distinct outputs and each row's entry in it, which spares rows × classes.
+
+    The table has an entry for every node, and then one for every blended row.
+    """
+
+    # By row: its leaf or the first split that shared it out, and its entry.
+    reached: Ints
+    entry: Ints
+    # By entry: its outputs, the training weight behind them, and what is predicted.
+    outputs: Floats
+    support: Floats
+    decisions: NDArray[Any]
+
+    @cached_property
+    def values(self) -> NDArray[Any]:
+        """Each row's class index or number."""
+        return self.decisions[self.entry]
+
+    @property
+    def probabilities(self) -> Floats:
+        return self.outputs.take(self.entry, axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome(ABC):
+    """The target's statistics in each node of a tree, and all that follows from them.
+
+    Only a subclass, and the kernel that sums its nodes, know what the columns of `stats` are.
+    """
+
+    task: ClassVar[Task]
+    # The losses that it can be pruned by.
+    losses: ClassVar[tuple[Loss, ...]]
+    # The fields of Score that it fills, the headline first, and the one that describes a leaf.
+    figures: ClassVar[tuple[str, ...]]
+    leaf_figure: ClassVar[str]
+
+    target: Target
+    criterion: CriterionName
+    parent: Ints
+    weight: Floats
+    stats: Floats
+    # Outputs to give in place of those that follow from `stats`.
+    estimates: Floats | None
+
+    # Predictions
+
+    @cached_property
+    def outputs(self) -> Floats:
+        """Each node's class probabilities or, in one column, its value."""
+        if self.estimates is not None:
+            return self.estimates
+        outputs, empty = self.own_outputs(), self.weight == 0
+        outputs[empty] = outputs[self.parent[empty]]
+        return outputs
+
+    @cached_property
+    def decisions(self) -> NDArray[Any]:
+        """Each node's class index or number."""
+        return self.decide(self.outputs)
+
+    @abstractmethod
+    def own_outputs(self) -> Floats:
+        """Work out each node's outputs from its training rows alone."""
+
+    def decide(self, outputs: Floats) -> NDArray[Any]:
+        """Turn each row of outputs into a prediction."""
+        return outputs[:, 0]
+
+    def named(self, decisions: NDArray[Any]) -> list[Any]:
+        """Give predictions as files show them."""
+        return decisions.tolist()
+
+    def typed(self, decisions: NDArray[Any]) -> NDArray[Any]:
+        """Give predictions as Python users expect them."""
+        return decisions
+
+    def utilities(self, outputs: Floats) -> tuple[Floats, float]:
+        """Give the amounts that a blend must add up to decide, and how near is a tie."""
+        return outputs, 0.0
+
+    @property
+    def shown_output(self) -> Ints | int:
+        """The column of each node's outputs that stands for them all."""
+        return 0
+
+    def bounded(self, outputs: Floats) -> Floats:
+        """Bring outputs that rounding has moved back into their range."""
+        return outputs
+
+    # Losses and scores
+
+    @abstractmethod
+    def impurities(self) -> Floats:
+        """Weigh each node's impurity, by the criterion that grew the tree."""
+
+    @abstractmethod
+    def training_losses(self, loss: Loss = "errors") -> Floats:
+        """Total what each node, as a leaf, loses on its training rows."""
+
+    @abstractmethod
+    def losses_on(
+        self, data: Dataset, routed: Iterable[Pieces], loss: Loss, unit: float = 1.0
+    ) -> NodeLosses:
+        """Total what each node, as a leaf, loses on the rows that reach it, in some unit."""
+
+    @property
+    def loss_unit(self) -> float:
+        """A unit in which the squares of losses stay in range."""
+        return 1.0
+
+    @abstractmethod
+    def row_losses(self, made: Predictions, data: Dataset, loss: Loss = "errors") -> Floats:
+        """Work out each row's loss, before its weight."""
+
+    def total_loss(self, made: Predictions, data: Dataset, loss: Loss = "errors") -> float:
+        return float(np.sum(data.weights * self.row_losses(made, data, loss)))
+
+    @abstractmethod
+    def recount(self, data: Dataset, routed: Iterable[Pieces]) -> tuple[Floats, Floats]:
+        """Take each node's weight and statistics from these rows."""
+
+    @abstractmethod
+    def score(self, made: Predictions, data: Dataset, detail: bool) -> Score:
+        """Score predictions for rows that have some weight."""
+
+    @abstractmethod
+    def training_score(self, rows: int, is_leaf: Mask) -> Score:
+        """Score the training rows from the leaves' statistics, as if no row were shared."""
+
+    @classmethod
+    @abstractmethod
+    def pooled(
+        cls, mean: Callable[[str], float], total: Callable[[str], float], data: Dataset
+    ) -> Score:
+        """Make one score from the means and totals of figures over folds that cover the data."""
+
+    @abstractmethod
+    def quality(self, rows: tuple[Dataset, Iterable[Pieces]] | None = None) -> NodeQuality:
+        """Rate each node on these routed rows, or on its training rows."""
+
+    # The tree file
+
+    @abstractmethod
+    def fields(self, nodes: slice) -> Fields:
+        """Write these nodes' statistics as fields of their records."""
+
+    @classmethod
+    @abstractmethod
+    def from_fields(
+        cls, target: Target, field: Callable[[str], list[Any]]
+    ) -> tuple[Floats, Floats]:
+        """Read the nodes' weights and statistics back."""
+
+    @abstractmethod
+    def check(self, is_leaf: Mask) -> None:
+        """Raise Damaged unless the statistics could have come from rows."""
+
+    # Words. `at` holds the indices of the nodes that are shown.
+
+    @abstractmethod
+    def described(self, at: Ints) -> Fields:
+        """Give the nodes' statistics by name, for JSON and Python."""
+
+    @abstractmethod
+    def answers(self, at: Ints) -> list[str]:
+        """Say what each node predicts."""
+
+    @abstractmethod
+    def certainties(self, at: Ints) -> list[str]:
+        """Say how sure each node is."""
+
+    @abstractmethod
+    def outline_columns(self, at: Ints) -> list[list[str]]:
+        """Make the columns that describe the nodes in a terminal, each under its heading."""
+
+    @abstractmethod
+    def note(self) -> str:
+        """Explain the nodes' figures, where they are not plain."""
+
+    @abstractmethod
+    def quality_text(self, quality: float) -> str:
+        """Word a leaf's figure for a rule."""
+
+    @abstractmethod
+    def loss_name(self, loss: Loss) -> str:
+        """Name a loss per unit of weight."""
+
+    @property
+    def colour_scale(self) -> Floats | None:
+        """The number that each node is coloured by, or None to colour it by class."""
+        return self.outputs[:, 0]
+
+    def _sum_up(self, values: Floats) -> Floats:
+        """Add to each node's values, in place, those of its descendants."""
+        walks.sum_up(self.parent, values.reshape(len(self.parent), -1))
+        return values
+
+
+def per_weight(totals: Floats, weight: Floats) -> Floats:
+    return totals / np.where(weight > 0, weight, np.nan)

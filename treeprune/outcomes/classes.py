@@ -1,0 +1,292 @@
+"""A target of classes: a node holds the weight of each, and predicts the likeliest or cheapest."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.cells import cell_len
+
+from treeprune.data.dataset import Dataset
+from treeprune.data.schema import Target
+from treeprune.errors import Damaged
+from treeprune.kernels import walks
+from treeprune.outcomes.base import (
+    ESTIMATED,
+    Fields,
+    NodeLosses,
+    NodeQuality,
+    Outcome,
+    Pieces,
+    Predictions,
+    per_weight,
+)
+from treeprune.outcomes.scores import Score, confusion, mean_auc
+from treeprune.reading.numbers import number_text
+from treeprune.settings.fields import Loss
+from treeprune.support.arrays import Floats, Ints, Mask, as_runs, from_runs, whole_if_exact
+from treeprune.support.figures import percent, texts_of
+from treeprune.support.text import clipped, visible
+
+# Classes whose chances or costs differ by less than this share are tied.
+TIE = 1e-9
+# With more classes than this, a node's record lists only those that it has.
+_DENSE_CLASSES = 12
+# A terminal has room for the shares of this many classes, with this many cells for their names.
+_SHARE_COLUMNS, _WIDEST_NAMES = 4, 18
+# What a row adds to its node's impurity, by its class's share there.
+_IMPURITIES: dict[str, Callable[[Floats], Floats]] = {
+    "gini": lambda shares: 1 - shares,
+    "entropy": lambda shares: -np.log2(shares),
+}
+
+
+class Classes(Outcome):
+    task = "classification"
+    losses = ("errors", "brier", "log", "impurity")
+    figures = ("accuracy", "sse", "cost", "auc", "log_loss")
+    leaf_figure = "accuracy"
+
+    @property
+    def counts(self) -> Floats:
+        """The training weight of each class in each node."""
+        return self.stats
+
+    @property
+    def costed_counts(self) -> Floats:
+        """The counts as growth saw them, which is with costs as class weights."""
+        factors = cost_weights(self.target, self.counts[0])
+        return self.counts if factors is None else self.counts * factors
+
+    def minority_weights(self) -> tuple[Floats, Floats]:
+        """Weigh each node, and its rows outside the majority: the textbooks' n and e."""
+        counts = self.costed_counts
+        weights = class_totals(counts)
+        return weights, np.maximum(weights - counts.max(axis=1), 0)
+
+    def own_outputs(self) -> Floats:
+        return self.counts / np.where(self.weight == 0, 1, self.weight)[:, None]
+
+    def decide(self, outputs: Floats) -> Ints:
+        """Choose the likeliest class or, given costs, the cheapest. The first wins a tie."""
+        utility, tie = self.utilities(outputs)
+        if utility.shape[1] == 2:  # numpy is slow to reduce short rows
+            return (utility[:, 1] - tie > utility[:, 0]).astype(np.int64)
+        return np.argmax(utility >= utility.max(axis=1, keepdims=True) - tie, axis=1)
+
+    def named(self, decisions: Ints) -> list[str]:
+        return np.array(self.target.classes, object)[decisions].tolist()
+
+    def typed(self, decisions: Ints) -> NDArray[Any]:
+        return _typed_classes(self.target.classes)[decisions]
+
+    def utilities(self, outputs: Floats) -> tuple[Floats, float]:
+        if not self.target.costs:
+            return outputs, TIE
+        costs = np.array(self.target.costs)
+        return outputs @ -costs, float(TIE * costs.max())
+
+    @property
+    def shown_output(self) -> Ints:
+        return self.decisions
+
+    def bounded(self, outputs: Floats) -> Floats:
+        return outputs.clip(0, 1)
+
+    def impurities(self) -> Floats:
+        counts = self.costed_counts
+        node, label = np.nonzero(counts)
+        weights = counts[node, label]
+        each = _IMPURITIES[self.criterion](weights / np.bincount(node, weights)[node])
+        return np.bincount(node, weights * each, len(counts)).astype(np.float64)
+
+    def training_losses(self, loss: Loss = "errors") -> Floats:
+        if loss == "impurity":
+            return self.impurities()
+        if loss == "errors" and not self.target.costs:
+            return np.maximum(self.weight - self._right(self.counts), 0)
+        return self._node_losses(self.counts, loss).loss
+
+    def losses_on(
+        self, data: Dataset, routed: Iterable[Pieces], loss: Loss, unit: float = 1.0
+    ) -> NodeLosses:
+        return self._node_losses(self.counts_of(data, routed), loss)
+
+    def row_losses(self, made: Predictions, data: Dataset, loss: Loss = "errors") -> Floats:
+        return _losses(loss, self.target, made, data.labels)
+
+    def counts_of(self, data: Dataset, routed: Iterable[Pieces]) -> Floats:
+        """Weigh the rows that reach each node, by class. Unknown classes fill one more column."""
+        width = len(self.target.classes) + 1
+        counts = np.zeros(len(self.parent) * width)
+        for rows, leaves, shares in routed:
+            np.add.at(counts, leaves * width + data.labels[rows], data.weights[rows] * shares)
+        return self._sum_up(counts.reshape(-1, width))
+
+    def recount(self, data: Dataset, routed: Iterable[Pieces]) -> tuple[Floats, Floats]:
+        counts = np.ascontiguousarray(self.counts_of(data, routed)[:, :-1])
+        return class_totals(counts), counts
+
+    def score(self, made: Predictions, data: Dataset, detail: bool) -> Score:
+        accuracy = float(np.average(made.values == data.labels, weights=data.weights))
+        total = partial(self.total_loss, made, data)
+        score = self._score(len(data), float(data.weights.sum()), accuracy, total)
+        if detail:
+            score.confusion, score.classes = confusion(self.target.classes, made.values, data)
+            score.auc = mean_auc(made.outputs, made.entry, data.labels, data.weights)
+        return score
+
+    def training_score(self, rows: int, is_leaf: Mask) -> Score:
+        weight = float(self.weight[0])
+        accuracy = min(float(self._right(self.counts)[is_leaf].sum()) / weight, 1.0)
+        return self._score(
+            rows, weight, accuracy, lambda loss: float(self.training_losses(loss)[is_leaf].sum())
+        )
+
+    @classmethod
+    def pooled(
+        cls, mean: Callable[[str], float], total: Callable[[str], float], data: Dataset
+    ) -> Score:
+        cost = total("cost") if data.schema.target.costs else None
+        return Score(
+            len(data), total("weight"), mean("accuracy"), total("sse"), cost=cost,
+            log_loss=mean("log_loss"),
+        )  # fmt: skip
+
+    def quality(self, rows: tuple[Dataset, Iterable[Pieces]] | None = None) -> NodeQuality:
+        counts = self.counts_of(*rows) if rows else self.counts
+        weight = counts.sum(axis=1)
+        return NodeQuality(weight, per_weight(self._right(counts), weight))
+
+    def fields(self, nodes: slice) -> Fields:
+        counts = self.counts[nodes]
+        if counts.shape[1] <= _DENSE_CLASSES:
+            return {"counts": list(zip(*whole_if_exact(counts).T.tolist(), strict=True))}
+        node, label = np.nonzero(counts)
+        lengths = np.bincount(node, minlength=len(counts))
+        listed = as_runs(whole_if_exact(counts[node, label]), lengths)
+        return {"counts": listed, "classes": as_runs(label, lengths)}
+
+    @classmethod
+    def from_fields(
+        cls, target: Target, field: Callable[[str], list[Any]]
+    ) -> tuple[Floats, Floats]:
+        n_classes = len(target.classes)
+        lengths, listed = from_runs(field("counts"), np.float64)
+        if n_classes <= _DENSE_CLASSES:
+            Damaged.unless(np.all(lengths == n_classes), "a node lacks a count for each class")
+            counts = listed.reshape(-1, n_classes)
+        else:
+            n_labels, labels = from_runs([labels or () for labels in field("classes")], np.int32)
+            agree = np.all(n_labels == lengths) and np.all(labels < n_classes)
+            Damaged.unless(agree, "counts and classes differ")
+            counts = np.zeros((len(lengths), n_classes))
+            counts[np.repeat(np.arange(len(lengths)), lengths), labels] = listed
+        return class_totals(counts), counts
+
+    def check(self, is_leaf: Mask) -> None:
+        off = abs(self._sum_up(self.counts * is_leaf[:, None]) - self.counts)
+        Damaged.unless(np.all(off <= 1e-6 * self.weight[:, None]), "class counts do not add up")
+        if (shares := self.estimates) is not None:
+            are_shares = np.all(shares >= 0) and np.allclose(shares.sum(axis=1), 1)
+            Damaged.unless(are_shares, "estimates are not probabilities")
+
+    def described(self, at: Ints) -> Fields:
+        return {"probabilities": self.outputs[at].tolist(), "counts": self.counts[at].tolist()}
+
+    def answers(self, at: Ints) -> list[str]:
+        classes = self.target.classes
+        # A bare 0 or 1 says nothing.
+        prefix = f"{self.target.name} = " if all(map(str.isdigit, classes)) else ""
+        names = [visible(prefix + name) for name in classes]
+        return [names[label] for label in self.decisions[at].tolist()]
+
+    def certainties(self, at: Ints) -> list[str]:
+        return texts_of(percent, self.outputs[at, self.decisions[at]])
+
+    def outline_columns(self, at: Ints) -> list[list[str]]:
+        names = [clipped(visible(name), _WIDEST_NAMES, cell_len) for name in self.target.classes]
+        predicted = ["class", *(names[label] for label in self.decisions[at].tolist())]
+        if len(names) > _SHARE_COLUMNS or cell_len("".join(names)) > _WIDEST_NAMES:
+            return [predicted, ["share", *self.certainties(at)]]
+        shares = zip(names, self.outputs[at].T, strict=True)
+        return [predicted, *([name, *texts_of(percent, own)] for name, own in shares)]
+
+    def note(self) -> str:
+        return "" if self.estimates is None else f"Shares {ESTIMATED}"
+
+    def quality_text(self, quality: float) -> str:
+        return f"precision {quality:.1%}"
+
+    def loss_name(self, loss: Loss) -> str:
+        errors = "cost per row" if self.target.costs else "error rate"
+        return {"brier": "Brier loss", "log": "log loss"}.get(loss, errors)
+
+    @property
+    def colour_scale(self) -> None:
+        return None
+
+    def _right(self, counts: Floats) -> Floats:
+        return counts[np.arange(len(counts)), self.decisions]
+
+    def _node_losses(self, counts: Floats, loss: Loss) -> NodeLosses:
+        node, actual = np.nonzero(counts)
+        made = Predictions(node, node, self.outputs, self.weight, self.decisions)
+        weights, each = counts[node, actual], _losses(loss, self.target, made, actual)
+        sums = (np.bincount(node, weights * each**power, len(counts)) for power in range(3))
+        return NodeLosses(*(total.astype(np.float64) for total in sums))
+
+    def _score(
+        self, rows: int, weight: float, accuracy: float, total: Callable[[Loss], float]
+    ) -> Score:
+        cost = total("errors") if self.target.costs else None
+        return Score(
+            rows, weight, accuracy, total("brier"), cost=cost, log_loss=total("log") / weight
+        )
+
+
+def class_totals(counts: Floats) -> Floats:
+    """Sum each row in class order, as growth does, so that a saved tree keeps every bit."""
+    return np.asarray(walks.row_sums(np.ascontiguousarray(counts)))
+
+
+def cost_weights(target: Target, totals: Floats) -> Floats | None:
+    """Turn any costs into class weights: what missing each costs, at the same total weight."""
+    if not target.costs:
+        return None
+    miss_costs = np.sum(target.costs, axis=1)
+    if not miss_costs @ totals:
+        return np.ones(len(totals))
+    # A class that costs nothing to miss keeps a trace of weight, so that shares stay defined.
+    return np.maximum(miss_costs * totals.sum() / (miss_costs @ totals), 1e-9)
+
+
+def _losses(loss: Loss, target: Target, made: Predictions, actual: Ints) -> Floats:
+    """Work out the loss of each prediction against its true class."""
+    n_classes, outputs, entry = len(target.classes), made.outputs, made.entry
+    if loss in ("errors", "impurity"):
+        if not target.costs:
+            return (made.values != actual).astype(np.float64)
+        return np.vstack([target.costs, np.ones(n_classes)])[actual, made.values]
+    chance = np.where(actual < n_classes, outputs[entry, np.minimum(actual, n_classes - 1)], 0)
+    if loss == "brier":
+        return np.maximum(np.einsum("ij,ij->i", outputs, outputs)[entry] - 2 * chance + 1, 0)
+    # One more row, spread evenly over the classes, keeps every chance above zero.
+    rows = made.support[entry]
+    return -np.log((rows * chance + 1 / n_classes) / (rows + 1))
+
+
+def _typed_classes(names: tuple[str, ...]) -> NDArray[Any]:
+    """Give the classes as numbers or booleans, if they are all written as such."""
+    if set(names) <= {"False", "True"}:
+        return np.array([name == "True" for name in names])
+    try:
+        if all(re.fullmatch(r"0|-?[1-9][0-9]*", name) for name in names):
+            return np.array([int(name) for name in names], np.int64)
+        numbers = np.array([float(name) for name in names])
+    except (ValueError, OverflowError):
+        return np.array(names, object)
+    is_plain = np.isfinite(numbers).all() and tuple(map(number_text, numbers)) == names
+    return numbers if is_plain else np.array(names, object)

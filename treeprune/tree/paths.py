@@ -1,0 +1,51 @@
+"""What a row must satisfy to reach a node: one merged condition for each column on the way."""
+
+from collections.abc import Iterable, Iterator
+
+from treeprune.tree.conditions import Condition
+from treeprune.tree.model import Model
+from treeprune.tree.splits import Split
+
+# By column: what reaches a node, and that in words.
+_Path = tuple[dict[int, Condition], dict[int, str]]
+
+
+class Paths:
+    """Each node's conditions, worked out when they are first asked for."""
+
+    def __init__(self, tree: Model) -> None:
+        self._splits = tree.splits()
+        self._parent: list[int] = tree.nodes.parent.tolist()
+        self._known: dict[int, _Path] = {0: ({}, {})}
+
+    def rule(self, node: int) -> str:
+        return " and ".join(self.conditions(node)) or "always"
+
+    def conditions(self, node: int) -> list[str]:
+        """Word a node's conditions, in the order in which the columns are first tested."""
+        steps = []
+        while node not in self._known:
+            steps.append(node)
+            node = self._parent[node]
+        path = self._known[node]
+        for child in reversed(steps):
+            path = self._extended(path, self._splits[self._parent[child]], child)
+            if child in self._splits:
+                self._known[child] = path
+        return list(path[1].values())
+
+    def of_every_leaf(self) -> Iterator[tuple[int, Iterable[str]]]:
+        """Word every leaf's conditions, depth first, so that no path need be kept."""
+        waiting = [(0, self._known[0])]
+        while waiting:
+            node, path = waiting.pop()
+            if (split := self._splits.get(node)) is None:
+                yield node, path[1].values()
+            else:
+                waiting += [(child, self._extended(path, split, child)) for child in split.children]
+
+    def _extended(self, path: _Path, split: Split, child: int) -> _Path:
+        (conditions, texts), at = path, split.column_index
+        condition = conditions.get(at) or Condition(split.column)
+        narrowed = condition.narrowed(split, child - split.children.start)
+        return conditions | {at: narrowed}, texts | {at: narrowed.rule()}
