@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from treeprune.reading.clock import duration_text, time_text
 from treeprune.reading.dates import date_text
 from treeprune.reading.numbers import Notation, number_text
 from treeprune.reading.table import Expected
@@ -12,13 +13,20 @@ from treeprune.settings.fields import Task
 # A column with more levels than this can fit noise, and is guarded against.
 MANY_LEVELS = 32
 
+_WRITERS = {"date": date_text, "time": time_text, "duration": duration_text}
+
 
 class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A feature. Dates are held as seconds since 1970, and categories as indices of `levels`."""
+    """A feature. Categories are held as indices of `levels`.
+
+    Dates are held as seconds since 1970, times as seconds since midnight, and durations as seconds.
+    """
 
     name: str
-    kind: Literal["number", "date", "category"]
+    kind: Literal["number", "date", "time", "duration", "category"]
     levels: tuple[str, ...] = ()
+    # Whether the levels are in their order, so that growth cuts only between neighbours.
+    ordered: bool = False
     # Rare categories, which share the code after the last level.
     pooled: tuple[str, ...] = ()
     # Other ways in which training wrote its categories, for SQL, which matches text exactly.
@@ -29,6 +37,8 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     cut: float | None = None
     # How training wrote its values, to settle a later file that leaves it open.
     notation: Notation | None = None
+    # The currency or the unit that its numbers carried: "$", "kg".
+    unit: str = ""
     # Whether it had percent signs, and whether all its values were within ±1.
     percent: bool = False
     shares: bool = False
@@ -40,8 +50,8 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         return len(self.levels) + bool(self.pooled)
 
     def text_of(self, value: float) -> str:
-        """Write a number or a date of this column."""
-        return date_text(value) if self.kind == "date" else number_text(value)
+        """Write a value of this column, unless it is categorical."""
+        return _WRITERS.get(self.kind, number_text)(value)
 
     def codes(self) -> dict[str, int]:
         """Give the code of every category that training saw."""

@@ -16,7 +16,7 @@ from treeprune.settings.options import ReadingOptions
 from treeprune.support.advice import option
 from treeprune.support.arrays import Floats, Mask
 
-Kind = Literal["number", "date"]
+Kind = Literal["number", "date", "time", "duration"]
 
 AS_WRITTEN = "take the numbers as they are, with 12% as 0.12"
 _GAPS = "read as gaps"

@@ -9,6 +9,8 @@ from collections.abc import Collection
 from functools import cache
 from importlib import resources
 
+from treeprune.data.schema import Column
+
 _CELLS = {"reading/names.py": "_FILLER folded", "export/python/runtime.py": "_cell"}
 _NUMBERS = (
     "GAP_WORDS _CURRENCY _SIGNS _WRITTEN _LOOKALIKES _digits_pattern _DIGITS Number parse_number"
@@ -30,6 +32,18 @@ _BUNDLES = {
         ("reading/numbers.py", "GAP_WORDS"),
         ("reading/dates.py", _DATES),
         ("export/python/runtime.py", "_unreadable read_date"),
+    ],
+    "time": [
+        *_CELLS.items(),
+        ("reading/numbers.py", "GAP_WORDS"),
+        ("reading/clock.py", "_SECONDS _TIME_OF_DAY parse_time"),
+        ("export/python/runtime.py", "_unreadable read_time"),
+    ],
+    "duration": [
+        *_CELLS.items(),
+        ("reading/numbers.py", "GAP_WORDS"),
+        ("reading/clock.py", "_SECONDS _STOPWATCH _SPELLED parse_duration"),
+        ("export/python/runtime.py", "_unreadable read_duration"),
     ],
     "category": [
         *_CELLS.items(),
@@ -57,6 +71,16 @@ def bundled(needs: Collection[str]) -> tuple[list[str], list[str]]:
     )  # fmt: skip
     definitions = [_definitions(file)[name] for file, name in wanted]
     return _IMPORTS if definitions else [], definitions
+
+
+def reader_options(column: Column) -> dict[str, object]:
+    """Give the keywords that `read_<kind>` needs for a column, apart from a category's levels."""
+    options = {
+        "comma": column.notation == "comma",
+        "month_first": column.notation == "mdy",
+        "lenient": column.lenient,
+    }
+    return {name: value for name, value in options.items() if value}
 
 
 def bundled_names() -> set[str]:

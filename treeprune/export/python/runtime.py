@@ -5,6 +5,7 @@ from datetime import datetime, timedelta, timezone
 from math import isfinite
 from typing import Any
 
+from treeprune.reading.clock import parse_duration, parse_time
 from treeprune.reading.dates import iso_readings
 from treeprune.reading.levels import looser_forms
 from treeprune.reading.names import folded
@@ -58,6 +59,26 @@ def read_date(
         return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()  # noqa: UP017
     _unreadable(text, name, lenient)
     return None
+
+
+def read_time(row: Mapping[Any, Any], name: str, lenient: bool = False) -> float | None:
+    """Read a time of day as seconds since midnight."""
+    if (value := _cell(row, name)) is None:
+        return None
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if (seconds := parse_time(str(value))) is None:
+        _unreadable(str(value), name, lenient)
+    return seconds
+
+
+def read_duration(row: Mapping[Any, Any], name: str, lenient: bool = False) -> float | None:
+    """Read a duration as seconds."""
+    if (value := _cell(row, name)) is None:
+        return None
+    if (seconds := parse_duration(str(value))) is None:
+        _unreadable(str(value), name, lenient)
+    return seconds
 
 
 def read_category(row: Mapping[Any, Any], name: str, levels: dict[str, str]) -> str | None:
