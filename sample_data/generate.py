@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from math import exp
 from pathlib import Path
 from random import Random
 from statistics import NormalDist
@@ -34,6 +35,21 @@ def linear(count: int, noise: float, seed: int) -> Rows:
         yield [f"{value:.4f}".rstrip("0").rstrip(".") for value in (*features, target)]
 
 
+def defaults(count: int, seed: int) -> Rows:
+    """Borrowers of whom about one in twenty defaults, mostly for late payments and debt."""
+    draw = Random(seed).random
+    yield ["loan_id", "income", "debt_ratio", "late_payments", "home", "purpose", "default"]
+    for number in range(count):
+        income = round(45_000 * exp(0.45 * NormalDist().inv_cdf(draw())), -2)
+        debt, late = round(0.7 * draw() * draw() + 0.05, 2), int(4 * draw() ** 5)
+        home = ("own", "mortgage", "rent")[int(3 * draw())]
+        purpose = ("car", "education", "refinance", "business")[int(4 * draw())]
+        odds = exp(-4.9 + 0.8 * late + 1.9 * (debt > 0.4) + (home == "rent") + (income < 30_000))
+        stated = f"{income:.0f}" if draw() < 0.95 else ""
+        answer = _yes_or_no(draw() < odds / (1 + odds))
+        yield [f"L{seed}{number:04}", stated, str(debt), str(late), home, purpose, answer]
+
+
 def _yes_or_no(flag: bool) -> str:
     return "yes" if flag else "no"
 
@@ -43,6 +59,8 @@ def write_all(folder: Path) -> None:
         "loan_validation": loans(30, noise=0, seed=1),
         "loan_test": loans(300, noise=0, seed=2),
         **{f"loan_noise_{n}": loans(300, noise=n / 100, seed=3) for n in (10, 20, 30)},
+        "defaults": defaults(5000, seed=5),
+        "defaults_later": defaults(2000, seed=6),
         "linear": linear(1000, noise=0.1, seed=4),
         "linear_noisy": linear(1000, noise=10, seed=4),
     }

@@ -61,7 +61,10 @@ JSON_OBJECTS = {
         "cost": "The total cost, under `--costs`",
         "folds, spread": "If cross-validated: the folds, and the standard deviation of accuracy "
         "or R² over them",
-        "auc": "From `evaluate`: the mean over the classes of each one's AUC against the rest",
+        "base_rate": "The accuracy of always predicting the commonest training class",
+        "auc": "The mean over the classes of each one's AUC against the rest. With over two "
+        "classes of similar size, only from `evaluate`",
+        "precision, recall, ks, average_precision": "Of the [event](risk.md#the-event)",
         "classes": "From `evaluate`: each class's `name`, `support`, `precision` and `recall`",
         "confusion": "From `evaluate`: weights by actual class, then predicted class",
     },
@@ -77,7 +80,8 @@ JSON_OBJECTS = {
         "path": "The tree file",
         "depth, nodes, leaves, scores": "Its *summary*. New rows are scored as `test`",
         "failures": "A sentence for each gate that failed",
-        "by_leaf": "With `--by-leaf`: each `leaf`, with its `rule`, `prediction` and `scores`",
+        "by_leaf": "With `--by-leaf`: each `leaf`, with its `rule`, `prediction`, any `risk`, and "
+        "`scores` by part: see [segments](risk.md#segments)",
     },
     "entry": {
         "algorithm, method": "The procedure",
@@ -153,7 +157,15 @@ def commands() -> Iterator[str]:
     helps = {name: sections(command.params) for name, command in group.commands.items()}
     shared = {
         heading: helps["grow"][heading]
-        for heading in ("Columns", "Growth", "Hold-outs", "Pruning", "Reading", "Running")
+        for heading in (
+            "Columns",
+            "Growth",
+            "Hold-outs",
+            "Pruning",
+            "Decision",
+            "Reading",
+            "Running",
+        )
     }
     shared["Pruning"] = [row for row in shared["Pruning"] if row in helps["compare"]["Pruning"]]
     yield "## Commands"

@@ -4,6 +4,7 @@ from copy import deepcopy
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 from builders import grown, outline, predictions, pruned, pruning, random_table, toy
 from msgspec.structs import asdict
@@ -95,19 +96,27 @@ def test_whole_weights_equal_repeated_rows(algorithm, classes, method):
         assert (score.headline, score.sse) == approx((other.headline, other.sse))
 
 
-@pytest.mark.parametrize("method", methods_for("classification"))
-def test_class_weights_equal_row_weights(method):
+@pytest.mark.parametrize("method", ["pre", "rep", "pep", "ebp", "mep", "mdl", "budget", "merge"])
+def test_class_weights_split_and_decide_as_row_weights_do_but_count_real_rows(method):
     train, validation = (frame.drop(columns="w") for frame in rows(3))
-    by_class = {"k0": 3, "k1": 1, "k2": 0.5}
-    one = prune_by(method, grown(train, class_weight=by_class), validation)
-    train, validation = (frame.assign(w=frame.y.map(by_class)) for frame in (train, validation))
-    other = prune_by(method, grown(train), validation)
-    assert outline(one.tree) == outline(other.tree)
-    assert one.after.scores == other.after.scores
+    # These keep the total weight, which the methods that work on counts depend on.
+    by_class = {"k0": 1.5, "k1": 1, "k2": 0.5}
+    train = pd.concat([part[:30] for _, part in train.groupby("y")])
+    one = prune_by(method, grown(train, class_weight=by_class), validation).tree
+    weighted = [frame.assign(w=frame.y.map(by_class)) for frame in (train, validation)]
+    other = prune_by(method, grown(weighted[0]), weighted[1]).tree
+    ours, theirs = (
+        [(node.split and node.split[:4], node.prediction) for node in tree.walk()]
+        for tree in (one, other)
+    )
+    assert ours == theirs
+    assert one.root.counts == {"k0": 30, "k1": 30, "k2": 30}
 
 
 def test_balanced_weights_give_each_class_an_equal_share():
-    assert grown(toy(), class_weight="balanced").root.counts == approx({"0": 5, "1": 5})
+    tree = grown(toy(), class_weight="balanced")
+    assert tree.schema.target.class_weights == approx((5 / 6, 5 / 4))
+    assert tree.root.counts == {"0": 6, "1": 4}
 
 
 def test_a_chain_equals_its_methods_in_turn():

@@ -193,7 +193,7 @@ def test_brier_loss_keeps_a_split_that_changes_only_the_risk():
     tree = grown(counted_table(u=(10, 0), v=(6, 4)))
     for kept in (tree, pruned(tree, "ccp", loss="brier", se=0)):
         assert [leaf.probabilities["b"] for leaf in leaves(kept.root)] == [0, 0.4]
-    assert pruned(tree, "ccp", se=0).n_leaves == 1
+    assert pruned(tree, "ccp", loss="errors", se=0).n_leaves == 1
 
 
 def test_costs_count_alike_in_grow_prune_and_evaluate(cli):

@@ -95,7 +95,7 @@ class Tree(Model):
         """Give the accuracy or R² on all the rows; NaN if it is undefined. `evaluate` says more."""
         with _call("score", _APPLY, settings, data=data) as checked:
             rows = read_for(self, evaluating.given_data(checked), checked.reading)
-            headline = scores.score(self, rows).headline
+            headline = scores.score(self, rows.with_target(counted_class_weights=())).headline
         return np.nan if headline is None else headline
 
     def save(self, path: FilePath) -> None:

@@ -88,7 +88,6 @@ def test_task_and_classes(targets, options, classes):
         ({"y": [0, 1]}, {"task": "regression", "class_weight": "balanced"}, "not apply"),
         ({"y": [0, 1], "w": [1, -1]}, {"weight": "w"}, "row 2: the weight in column 'w' is -1"),
         ({"y": [0, 1], "w": [1, None]}, {"weight": "w"}, "is missing"),
-        ({"y": [0, 1], "w": [1, 1e40]}, {"weight": "w", "class_weight": {"1": 1e40}}, "to 1e"),
         ({"y": [0, 1]}, {"costs": {"0": {"1": 1e60}}}, "costs= must be"),
         ({"y": [0, 1], "w": [0, 0]}, {"weight": "w"}, "every weight"),
         ({"y": [0, 1], "age": [0, 0]}, {"drop": "agee"}, "Did you mean 'age'"),
@@ -115,9 +114,9 @@ def test_weights_and_costs():
         costs={"bad": {"good": 10}},
     )
     assert names(dataset) == ["x"]
-    assert dataset.weights.tolist() == [5, 0, 2]
+    assert dataset.weights.tolist() == [1, 0, 2]
     assert dataset.schema.target.costs == ((0, 10), (1, 0))
-    assert later(dataset, {"w": [3], "y": ["bad"]}).weights.tolist() == [15]
+    assert later(dataset, {"w": [3], "y": ["bad"]}).weights.tolist() == [3]
     assert later(dataset, {"y": ["good"]}).weights.tolist() == [1]
 
 

@@ -165,7 +165,7 @@ def test_trees_that_read_a_column_differently_share_standard_input(cli, grow):
 
 
 def test_by_leaf_sets_training_beside_new_rows(cli, grow):
-    grow(table(x=[0] * 4 + [1] * 2, y="aaabbb"))
+    grow(table(x=[0] * 4 + [1] * 2, y="aaacbb"))
     written(table(x=[0, 0], y="ab"))
     [tree] = cli.json("evaluate tree.json --data data.csv --by-leaf")["trees"]
     assert [(leaf["leaf"], leaf["rule"], leaf["prediction"]) for leaf in tree["by_leaf"]] == [

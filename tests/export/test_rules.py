@@ -43,7 +43,7 @@ def test_thresholds_are_the_shortest_exact_text():
 
 
 def test_coverage_and_precision():
-    text = treeprune.grow(table(x=[0] * 6 + [1] * 4, y="aaaaaabbba"), "y").export("rules")
+    text = treeprune.grow(table(x=[0] * 6 + [1] * 4, y="aaaaaabbbc"), "y").export("rules")
     assert re.findall(r"coverage .*", text) == [
         "coverage 60.0% (6 rows), precision 100.0%",
         "coverage 40.0% (4 rows), precision 75.0%",

@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 from builders import ROOT
@@ -27,12 +28,32 @@ class TestASavedTree:
     def test_keeps_every_node(self, path, tmp_path):
         treeprune.load(path).save(tmp_path / "again.json")
         before, after = (json.loads(file.read_bytes()) for file in (path, tmp_path / "again.json"))
-        assert [after[key] for key in ("schema", "recipe", "pruning", "nodes")] == [
-            before[key] for key in ("schema", "recipe", "pruning", "nodes")
-        ]
+        for key in ("recipe", "pruning", "nodes"):
+            assert after[key] == before[key]
+        assert after["schema"]["columns"] == before["schema"]["columns"]
+        target = after["schema"]["target"]
+        if "counted_class_weights" in target:
+            target["class_weights"] = target["counted_class_weights"]
+        assert before["schema"]["target"].items() <= target.items()
+
+    def test_predicts_the_same_once_saved_again(self, path, cli):
+        treeprune.load(path).save("again.json")
+        rows = path.with_name("rows.csv")
+        assert (
+            cli("predict again.json --data", rows).stdout
+            == cli("predict", path, "--data", rows).stdout
+        )
 
     def test_still_knows_its_held_out_rows(self, path, cli):
-        [result] = cli.json("evaluate", path, "--data", path.with_name("rows.csv"))["trees"]
+        [result] = cli.json("evaluate", path, "--data", path.with_name("rows.csv"), "--by-leaf")[
+            "trees"
+        ]
         assert list(result["scores"]) == ["train", "test"]
-        root = treeprune.load(path).root
-        assert result["scores"]["train"]["weight"] == pytest.approx(root.weight)
+        tree = treeprune.load(path)
+        by_class = tree.schema.target.counted_class_weights
+        real = (
+            np.sum(np.divide(list(tree.root.counts.values()), by_class))
+            if by_class
+            else tree.root.weight
+        )
+        assert result["scores"]["train"]["weight"] == pytest.approx(real)

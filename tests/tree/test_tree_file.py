@@ -84,7 +84,7 @@ def test_a_tree_survives_another_program_saving_it_again(kind, encoding):
 @pytest.mark.parametrize(
     ("place", "value", "fault"),
     [
-        (("version",), 2, "Upgrade"),
+        (("version",), 3, "Upgrade"),
         (("format",), "other", "not a tree file"),
         (("nodes",), [], "from 1 to"),
         (("nodes", 0, "children"), [0, 1], "do not form a tree"),

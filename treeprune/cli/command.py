@@ -86,7 +86,7 @@ def _option(name: str, heading: str, wording: str | None) -> tuple[Any, Any]:
     """Declare a setting's flag. Its value stays text, to be checked as those from YAML are."""
     definition, names = DEFINITIONS[name], flag(name)
     default, description = definition.default, wording or definition.description
-    if readers := methods_reading(name):
+    if not wording and (readers := methods_reading(name)):
         description = f"{', '.join(readers)}: {description}"
     if isinstance(default, bool):
         if default:

@@ -6,19 +6,33 @@ from treeprune.errors import InputError
 from treeprune.settings.run import Settings
 
 
-@command("trees", max_leaves="Fail above this many leaves.")
+@command(
+    "trees",
+    max_leaves="Fail above this many leaves.",
+    results="Write the table of leaves to this .csv or .md file.",
+)
 def evaluate(settings: Settings, as_json: bool) -> None:
     """Score trees on a table. A gate that fails sets the exit status to 1."""
-    from treeprune.cli.output import emit
+    from treeprune.cli.output import check_paths, emit
+    from treeprune.export.results import check_results_path, segment_results
     from treeprune.render.json.results import evaluations_object
     from treeprune.render.terminal.evaluation import evaluation_sections
+    from treeprune.support.files import check_outputs, write_file
     from treeprune.tree import file
     from treeprune.workflows.evaluate import evaluate
 
     paths = settings.trees or ((settings.tree,) if settings.tree else ())
     if not paths:
         raise InputError("No tree was given. Name a tree file, or set `trees` in the config.")
-    results = evaluate([(str(path), file.load(path)) for path in paths], settings)
+    if settings.results and len(paths) > 1:
+        raise InputError("--results holds the leaves of one tree. Evaluate the trees apart.")
+    trees = [(str(path), file.load(path)) for path in paths]
+    check_results_path(settings.results)
+    check_paths(settings, [settings.results], as_json, trees[0][1])
+    check_outputs([settings.results], paths)
+    results = evaluate(trees, settings)
+    if settings.results and results[0].segments:
+        write_file(settings.results, segment_results(results[0].segments, settings.results))
     emit(
         settings, as_json, lambda: evaluations_object(results), lambda: evaluation_sections(results)
     )

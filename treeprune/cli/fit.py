@@ -5,6 +5,8 @@ from treeprune.settings.run import Settings
 @command(
     "data",
     output="Save the tree here, or - for standard output.",
+    loss="What sizes the tree. Default: log if one class has over two thirds of the rows, else "
+    "errors.",
     min_leaf="The least weight in a leaf. Default: any.",
     missing="What gaps do; a fitted tree cannot be fractional. Default: direction.",
 )

@@ -1,7 +1,9 @@
 """Rows as numbers, ready for the kernels."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +20,7 @@ class Dataset:
     values: Floats
     # Numbers, or class indices. A class that the schema lacks has the index `n_classes`.
     targets: Floats
-    # The weight column, before class weights.
+    # The weight column, in rows.
     row_weights: Floats | None = None
 
     def __len__(self) -> int:
@@ -32,9 +34,27 @@ class Dataset:
     def weights(self) -> Floats:
         """What each row counts for, in growth, pruning and scores alike."""
         weights = np.ones(len(self)) if self.row_weights is None else self.row_weights
-        if by_class := self.schema.target.class_weights:
+        if by_class := self.schema.target.counted_class_weights:
             return weights * np.array([*by_class, 1.0])[self.labels]
         return weights
+
+    @property
+    def class_totals(self) -> Floats:
+        """The weight of each class, if there are any."""
+        if not self.schema.n_classes:
+            return np.empty(0)
+        return np.bincount(self.labels, self.weights, self.schema.n_classes).astype(np.float64)
+
+    def with_target(self, **changes: Any) -> "Dataset":
+        return replace(self, schema=self.schema.with_target(**changes))
+
+    def without(self, rows: Sequence[int]) -> "Dataset":
+        """Give these rows no weight. They keep their places, by which hold-outs are drawn."""
+        if not rows:
+            return self
+        weights = np.ones(len(self)) if self.row_weights is None else self.row_weights.copy()
+        weights[list(rows)] = 0
+        return replace(self, row_weights=weights)
 
     def take(self, rows: Ints) -> "Dataset":
         if len(rows) == len(self) and np.all(rows[1:] > rows[:-1]):

@@ -12,9 +12,8 @@ from treeprune.data.dataset import Dataset
 from treeprune.data.matrix import stacked
 from treeprune.data.schema import Column, Schema, Target
 from treeprune.data.targets import (
-    WEIGHT_RANGE,
-    are_weights,
     count_variants,
+    in_rows,
     infer_target,
     labelled_rows,
     row_weights,
@@ -64,7 +63,7 @@ def infer_dataset(
     target = replace(target, lenient=name in reading.numeric, weight=weight)
     weights = None
     if weight is not None:
-        weights = row_weights(table, weight, reading)
+        weights = in_rows(row_weights(table, weight, reading))
         notices.info(f"Rows are weighted by {weight}.")
 
     reader = _FeatureReader(table, reading, options.features)
@@ -80,12 +79,7 @@ def infer_dataset(
     table.report()
 
     schema = Schema(target, tuple(column for column, _ in features))
-    dataset = Dataset(schema, stacked([v for _, v in features], len(table)), targets, weights)
-    if target.class_weights and not (dataset.weights.any() and are_weights(dataset.weights).all()):
-        raise InputError(
-            f"{option('class_weight')} must leave the rows with weights {WEIGHT_RANGE}."
-        )
-    return dataset
+    return Dataset(schema, stacked([v for _, v in features], len(table)), targets, weights)
 
 
 def _lacks_header(table: Table, target: Target) -> bool:

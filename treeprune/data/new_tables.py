@@ -8,7 +8,7 @@ import numpy as np
 from treeprune.data.dataset import Dataset
 from treeprune.data.matrix import stacked
 from treeprune.data.schema import Column, Schema
-from treeprune.data.targets import encode_target, labelled_rows, row_weights
+from treeprune.data.targets import encode_target, in_rows, labelled_rows, row_weights
 from treeprune.errors import InputError, notices
 from treeprune.reading.cells import Cells
 from treeprune.reading.levels import UNSEEN, Codebook
@@ -36,6 +36,7 @@ def encode(
     weights = None
     if (weight := schema.target.weight) and table.names.matches(weight):
         weights = row_weights(table, table.find(weight), options)
+        weights = weights if schema.target.unscaled_weights else in_rows(weights)
     elif weight:
         notices.info(f"{table.name} has no column {weight!r}, so each of its rows counts once.")
     return Dataset(schema, encode_features(table, schema, options, needed), targets, weights)

@@ -1,8 +1,8 @@
 """What a tree knows about its columns. It travels in the tree file."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from treeprune.reading.clock import duration_text, time_text
 from treeprune.reading.dates import date_text
@@ -67,9 +67,16 @@ class Target(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     classes: tuple[str, ...] = ()
     # The name of the column of row weights.
     weight: str | None = None
+    # These and the costs move the splits and the decision, and leave counts as they are.
     class_weights: tuple[float, ...] = ()
     # By actual class, then predicted class.
     costs: tuple[tuple[float, ...], ...] = ()
+    # The class that is the event, and the probability from which it is predicted.
+    positive: str | None = None
+    cutoff: float | None = None
+    # How version 1 of the file counted: fractional weights as given, times the class weights.
+    unscaled_weights: bool = False
+    counted_class_weights: tuple[float, ...] = ()
     # As in a column.
     notation: Notation | None = None
     lenient: bool = False
@@ -88,6 +95,9 @@ class Schema(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def task(self) -> Task:
         return "classification" if self.target.classes else "regression"
+
+    def with_target(self, **changes: Any) -> "Schema":
+        return Schema(structs.replace(self.target, **changes), self.columns)
 
     def expected(self) -> Expected:
         """Say how a later file's columns must be read."""

@@ -115,6 +115,14 @@ def row_weights(table: Table, name: str, reading: ReadingOptions) -> Floats:
     return weights
 
 
+def in_rows(weights: Floats) -> Floats:
+    """Keep whole weights, which count rows. Scale any others, which are relative, to average 1."""
+    if not np.any(weights % 1):
+        return weights
+    relative = weights / weights.max()
+    return relative / relative[relative > 0].mean()
+
+
 def _numbers(
     table: Table, name: str, reading: ReadingOptions, trained: Target | None = None
 ) -> tuple[Floats, Notation | None]:

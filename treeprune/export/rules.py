@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import cache
 
+import numpy as np
+
 from treeprune.support.figures import number
 from treeprune.support.text import counted
 from treeprune.tree.conditions import as_word
@@ -28,26 +30,27 @@ def _heading(tree: Model) -> str:
 
 
 def _rules(tree: Model) -> Iterator[str]:
-    nodes, trained = tree.nodes, tree.outcome.quality()
+    nodes, leaves = tree.nodes, tree.nodes.widest_leaves()
     tests = {leaf: "\n  and  ".join(texts) for leaf, texts in Paths(tree).of_every_leaf()}
     target, shown = as_word(tree.schema.target.name), cache(number)
     answers = [
         as_word(answer) if isinstance(answer, str) else f"{answer:.10g}"
         for answer in tree.outcome.named(tree.outcome.decisions)
     ]
-    quality = cache(tree.outcome.quality_text)
-    ids, weights, figures = nodes.ids.tolist(), nodes.weight.tolist(), trained.quality.tolist()
-    for leaf in tree.nodes.widest_leaves():
+    ids, weights = nodes.ids.tolist(), nodes.weight.tolist()
+    for leaf, figures in zip(leaves, tree.outcome.rule_figures(np.array(leaves)), strict=True):
         weight = weights[leaf]
         support = "no training rows"
         if weight:
             rows = f"{shown(weight)} {'row' if weight == 1 else 'rows'}"
-            support = f"coverage {weight / weights[0]:.1%} ({rows}), {quality(figures[leaf])}"
+            support = f"coverage {weight / weights[0]:.1%} ({rows}), {figures}"
         conditions = tests.pop(leaf) or "always"
         yield f"Leaf {ids[leaf]}: {support}\n  if   {conditions}\n  then {target} = {answers[leaf]}"
 
 
 def _notes(tree: Model) -> Iterator[str]:
+    if (target := tree.schema.target).cutoff is not None:
+        yield f"A risk of {target.cutoff:g} or more is called {as_word(str(target.positive))}."
     if (tree.nodes.gap_branch == SHARED).any() or (tree.nodes.fallback == SHARED).any():
         yield _BLENDING
     for column in (tree.schema.columns[at] for at in tree.used_columns):

@@ -44,7 +44,7 @@ def recipe_for(options: GrowthOptions, task: Task, seed: int = 0) -> Recipe:
         min_split=options.min_split or 0.0,
         min_gain=options.min_gain or 0.0,
         guard_levels=options.min_level > 0,
-        **{name: given[name] for name in algorithm.options},
+        **{name: given[name] for name in algorithm.options if given[name] is not None},
     )
 
 

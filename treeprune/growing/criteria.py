@@ -8,7 +8,7 @@ import numpy as np
 from treeprune.data.dataset import Dataset
 from treeprune.growing.level import Criterion, Level
 from treeprune.kernels import slots
-from treeprune.outcomes.classes import cost_weights
+from treeprune.outcomes.costs import cost_weights
 from treeprune.settings.fields import CriterionName
 from treeprune.support.arrays import Floats
 
@@ -28,8 +28,7 @@ class SquaredError(Criterion):
 class Gini(Criterion):
     def __init__(self, data: Dataset) -> None:
         self.n_classes = data.schema.n_classes
-        totals = np.bincount(data.labels, data.weights, self.n_classes)
-        self.cost_factors = cost_weights(data.schema.target, totals.astype(np.float64))
+        self.cost_factors = cost_weights(data.schema.target, data.class_totals)
 
     def sum_up(self, level: Level) -> None:
         factors, level.stats = self.cost_factors, np.zeros((len(level), self.n_classes))

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Target
 from treeprune.kernels import walks
-from treeprune.outcomes.scores import Score
+from treeprune.outcomes.scores import Pool, Score
 from treeprune.settings.fields import CriterionName, Loss, Task
 from treeprune.support.arrays import Floats, Ints, Mask
+from treeprune.support.figures import texts_of, weight_text
 
 # A field of every node's record in the tree file, by name.
 Fields: TypeAlias = dict[str, list[Any]]
@@ -30,19 +31,16 @@ class Pieces(NamedTuple):
     shares: Floats
 
 
+# Some rows, and where they land.
+Routed: TypeAlias = tuple[Dataset, Iterable[Pieces]]
+
+
 class NodeLosses(NamedTuple):
     """By node, over the rows that reach it: their weight, their loss, and its square."""
 
     weight: Floats
     loss: Floats
     squares: Floats
-
-
-class NodeQuality(NamedTuple):
-    """By node, the weight that reaches it and its `leaf_figure`, which is NaN without any."""
-
-    weight: Floats
-    quality: Floats
 
 
 @dataclass(frozen=True)
@@ -139,6 +137,16 @@ class Outcome(ABC):
 
     # Losses and scores
 
+    @classmethod
+    def default_loss(cls, totals: Floats) -> Loss:
+        """Choose the loss that sizes a tree, given the weight of any classes."""
+        return "errors"
+
+    @classmethod
+    def check_rows(cls, data: Dataset) -> None:
+        """Refuse rows that no tree can be grown on."""
+        return
+
     @abstractmethod
     def impurities(self) -> Floats:
         """Weigh each node's impurity, by the criterion that grew the tree."""
@@ -179,14 +187,20 @@ class Outcome(ABC):
 
     @classmethod
     @abstractmethod
-    def pooled(
-        cls, mean: Callable[[str], float], total: Callable[[str], float], data: Dataset
-    ) -> Score:
-        """Make one score from the means and totals of figures over folds that cover the data."""
+    def pooled(cls, folds: Pool, data: Dataset) -> Score:
+        """Make one score from those of folds that cover the data."""
 
     @abstractmethod
-    def quality(self, rows: tuple[Dataset, Iterable[Pieces]] | None = None) -> NodeQuality:
-        """Rate each node on these routed rows, or on its training rows."""
+    def node_figures(self, rows: Routed | None = None) -> dict[str, Floats]:
+        """Give each node's "weight", its `leaf_figure` and any others, on these or training rows.
+
+        A figure is NaN where no row arrives. With "events" and a "rate", leaves are segments.
+        """
+
+    @property
+    def risks(self) -> Floats | None:
+        """The rate of events that each node predicts, if the target has events."""
+        return None
 
     # The tree file
 
@@ -228,8 +242,22 @@ class Outcome(ABC):
         """Explain the nodes' figures, where they are not plain."""
 
     @abstractmethod
-    def quality_text(self, quality: float) -> str:
-        """Word a leaf's figure for a rule."""
+    def rule_figures(self, at: Ints) -> list[str]:
+        """Word how well each node does on its training rows, for its rule."""
+
+    def supports(self, at: Ints) -> list[str]:
+        """Word the training rows behind each node."""
+        weights = texts_of(weight_text, self.weight[at])
+        if self._is_weighted:
+            return [f"weight {weight}" for weight in weights]
+        return ["1 row" if weight == "1" else f"{weight} rows" for weight in weights]
+
+    def weight_column(self, at: Ints) -> list[str]:
+        return ["weight" if self._is_weighted else "rows", *texts_of(weight_text, self.weight[at])]
+
+    @property
+    def _is_weighted(self) -> bool:
+        return bool(self.target.weight or self.target.counted_class_weights)
 
     @abstractmethod
     def loss_name(self, loss: Loss) -> str:

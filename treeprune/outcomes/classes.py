@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,21 +17,23 @@ from treeprune.outcomes.base import (
     ESTIMATED,
     Fields,
     NodeLosses,
-    NodeQuality,
     Outcome,
     Pieces,
     Predictions,
+    Routed,
     per_weight,
 )
-from treeprune.outcomes.scores import Score, confusion, mean_auc
+from treeprune.outcomes.costs import TIE, cost_weights, decision_costs
+from treeprune.outcomes.ranking import Ranking, mean_auc, wilson_interval
+from treeprune.outcomes.scores import Pool, Score, confusion, ratio
 from treeprune.reading.numbers import number_text
 from treeprune.settings.fields import Loss
 from treeprune.support.arrays import Floats, Ints, Mask, as_runs, from_runs, whole_if_exact
 from treeprune.support.figures import percent, texts_of
 from treeprune.support.text import clipped, visible
 
-# Classes whose chances or costs differ by less than this share are tied.
-TIE = 1e-9
+# A class with more than this share of the weight leaves accuracy little to tell.
+_DOMINANT = 2 / 3
 # With more classes than this, a node's record lists only those that it has.
 _DENSE_CLASSES = 12
 # A terminal has room for the shares of this many classes, with this many cells for their names.
@@ -46,7 +48,7 @@ _IMPURITIES: dict[str, Callable[[Floats], Floats]] = {
 class Classes(Outcome):
     task = "classification"
     losses = ("errors", "brier", "log", "impurity")
-    figures = ("accuracy", "sse", "cost", "auc", "log_loss")
+    figures = ("accuracy", "sse", "cost", "auc", "log_loss", "precision", "recall")
     leaf_figure = "accuracy"
 
     @property
@@ -59,6 +61,19 @@ class Classes(Outcome):
         """The counts as growth saw them, which is with costs as class weights."""
         factors = cost_weights(self.target, self.counts[0])
         return self.counts if factors is None else self.counts * factors
+
+    @property
+    def event(self) -> int | None:
+        """The class whose rate matters: the positive one, or else the rarer of two."""
+        return event_of(self.target, self.counts[0])
+
+    @cached_property
+    def _costs(self) -> Floats | None:
+        return decision_costs(self.target)
+
+    @classmethod
+    def default_loss(cls, totals: Floats) -> Loss:
+        return "log" if is_imbalanced(totals) else "errors"
 
     def minority_weights(self) -> tuple[Floats, Floats]:
         """Weigh each node, and its rows outside the majority: the textbooks' n and e."""
@@ -83,9 +98,8 @@ class Classes(Outcome):
         return _typed_classes(self.target.classes)[decisions]
 
     def utilities(self, outputs: Floats) -> tuple[Floats, float]:
-        if not self.target.costs:
+        if (costs := self._costs) is None:
             return outputs, TIE
-        costs = np.array(self.target.costs)
         return outputs @ -costs, float(TIE * costs.max())
 
     @property
@@ -105,7 +119,7 @@ class Classes(Outcome):
     def training_losses(self, loss: Loss = "errors") -> Floats:
         if loss == "impurity":
             return self.impurities()
-        if loss == "errors" and not self.target.costs:
+        if loss == "errors" and self._costs is None:
             return np.maximum(self.weight - self._right(self.counts), 0)
         return self._node_losses(self.counts, loss).loss
 
@@ -115,7 +129,7 @@ class Classes(Outcome):
         return self._node_losses(self.counts_of(data, routed), loss)
 
     def row_losses(self, made: Predictions, data: Dataset, loss: Loss = "errors") -> Floats:
-        return _losses(loss, self.target, made, data.labels)
+        return _losses(loss, self._costs, made, data.labels)
 
     def counts_of(self, data: Dataset, routed: Iterable[Pieces]) -> Floats:
         """Weigh the rows that reach each node, by class. Unknown classes fill one more column."""
@@ -130,35 +144,47 @@ class Classes(Outcome):
         return class_totals(counts), counts
 
     def score(self, made: Predictions, data: Dataset, detail: bool) -> Score:
-        accuracy = float(np.average(made.values == data.labels, weights=data.weights))
-        total = partial(self.total_loss, made, data)
-        score = self._score(len(data), float(data.weights.sum()), accuracy, total)
+        score = self._score(len(data), made, data.labels, data.weights, ranked=detail)
         if detail:
             score.confusion, score.classes = confusion(self.target.classes, made.values, data)
-            score.auc = mean_auc(made.outputs, made.entry, data.labels, data.weights)
         return score
 
     def training_score(self, rows: int, is_leaf: Mask) -> Score:
-        weight = float(self.weight[0])
-        accuracy = min(float(self._right(self.counts)[is_leaf].sum()) / weight, 1.0)
-        return self._score(
-            rows, weight, accuracy, lambda loss: float(self.training_losses(loss)[is_leaf].sum())
-        )
+        leaves = np.flatnonzero(is_leaf)
+        place, actual = np.nonzero(self.counts[leaves])
+        node = leaves[place]
+        return self._score(rows, self._at(node), actual, self.counts[node, actual])
 
     @classmethod
-    def pooled(
-        cls, mean: Callable[[str], float], total: Callable[[str], float], data: Dataset
-    ) -> Score:
-        cost = total("cost") if data.schema.target.costs else None
-        return Score(
-            len(data), total("weight"), mean("accuracy"), total("sse"), cost=cost,
-            log_loss=mean("log_loss"),
-        )  # fmt: skip
+    def pooled(cls, folds: Pool, data: Dataset) -> Score:
+        totals = {name: folds.total(name) for name in ("sse", "cost")}
+        means = "accuracy", "base_rate", "log_loss", "auc", "ks", "average_precision", "recall"
+        figures: dict[str, Any] = totals | {name: folds.mean(name) for name in means}
+        return Score(len(data), folds.weight, **figures)
 
-    def quality(self, rows: tuple[Dataset, Iterable[Pieces]] | None = None) -> NodeQuality:
-        counts = self.counts_of(*rows) if rows else self.counts
+    def node_figures(self, rows: Routed | None = None) -> dict[str, Floats]:
+        counts = self.counts_of(*rows) if rows else self._real_counts
         weight = counts.sum(axis=1)
-        return NodeQuality(weight, per_weight(self._right(counts), weight))
+        figures = {"weight": weight, "accuracy": per_weight(self._right(counts), weight)}
+        if (event := self.event) is None:
+            return figures
+        low, high = wilson_interval(counts[:, event], weight)
+        rate = per_weight(counts[:, event], weight)
+        return figures | {
+            "events": counts[:, event],
+            "rate": rate,
+            "rate_low": low,
+            "rate_high": high,
+        }
+
+    @property
+    def risks(self) -> Floats | None:
+        return None if self.event is None else self.outputs[:, self.event]
+
+    @property
+    def _real_counts(self) -> Floats:
+        counted = np.array(self.target.counted_class_weights or [1.0])
+        return self.counts / np.where(counted > 0, counted, 1)
 
     def fields(self, nodes: slice) -> Fields:
         counts = self.counts[nodes]
@@ -207,25 +233,32 @@ class Classes(Outcome):
         return texts_of(percent, self.outputs[at, self.decisions[at]])
 
     def outline_columns(self, at: Ints) -> list[list[str]]:
-        names = [clipped(visible(name), _WIDEST_NAMES, cell_len) for name in self.target.classes]
-        predicted = ["class", *(names[label] for label in self.decisions[at].tolist())]
+        names, columns = self._short_names, [self.weight_column(at), self.class_column(at)]
         if len(names) > _SHARE_COLUMNS or cell_len("".join(names)) > _WIDEST_NAMES:
-            return [predicted, ["share", *self.certainties(at)]]
+            return [*columns, ["share", *self.certainties(at)]]
         shares = zip(names, self.outputs[at].T, strict=True)
-        return [predicted, *([name, *texts_of(percent, own)] for name, own in shares)]
+        return [*columns, *([name, *texts_of(percent, own)] for name, own in shares)]
+
+    def class_column(self, at: Ints) -> list[str]:
+        names = self._short_names
+        return ["class", *(names[label] for label in self.decisions[at].tolist())]
+
+    @property
+    def _short_names(self) -> list[str]:
+        return [clipped(visible(name), _WIDEST_NAMES, cell_len) for name in self.target.classes]
 
     def note(self) -> str:
         return "" if self.estimates is None else f"Shares {ESTIMATED}"
 
-    def quality_text(self, quality: float) -> str:
-        return f"precision {quality:.1%}"
+    def rule_figures(self, at: Ints) -> list[str]:
+        return texts_of("precision {:.1%}".format, self.node_figures()["accuracy"][at])
 
     def loss_name(self, loss: Loss) -> str:
-        errors = "cost per row" if self.target.costs else "error rate"
+        errors = "error rate" if self._costs is None else "cost per row"
         return {"brier": "Brier loss", "log": "log loss"}.get(loss, errors)
 
     @property
-    def colour_scale(self) -> None:
+    def colour_scale(self) -> Floats | None:
         return None
 
     def _right(self, counts: Floats) -> Floats:
@@ -233,18 +266,47 @@ class Classes(Outcome):
 
     def _node_losses(self, counts: Floats, loss: Loss) -> NodeLosses:
         node, actual = np.nonzero(counts)
-        made = Predictions(node, node, self.outputs, self.weight, self.decisions)
-        weights, each = counts[node, actual], _losses(loss, self.target, made, actual)
+        made = self._at(node)
+        weights, each = counts[node, actual], _losses(loss, self._costs, made, actual)
         sums = (np.bincount(node, weights * each**power, len(counts)) for power in range(3))
         return NodeLosses(*(total.astype(np.float64) for total in sums))
 
+    def _at(self, node: Ints) -> Predictions:
+        return Predictions(node, node, self.outputs, self.weight, self.decisions)
+
     def _score(
-        self, rows: int, weight: float, accuracy: float, total: Callable[[Loss], float]
+        self, rows: int, made: Predictions, actual: Ints, weights: Floats, ranked: bool = False
     ) -> Score:
-        cost = total("errors") if self.target.costs else None
-        return Score(
-            rows, weight, accuracy, total("brier"), cost=cost, log_loss=total("log") / weight
-        )
+        """Score predictions. With few classes, or if `ranked`, also score how they order rows."""
+
+        def total(loss: Loss, costs: Floats | None = None) -> float:
+            return float(np.sum(weights * _losses(loss, costs, made, actual)))
+
+        weight, costs, event = float(weights.sum()), self.target.costs, self.event
+        score = Score(rows, weight, float(np.average(made.values == actual, weights=weights)))
+        score.sse, score.log_loss = total("brier"), total("log") / weight
+        score.cost = total("errors", np.array(costs)) if costs else None
+        score.base_rate = float(weights[actual == self.counts[0].argmax()].sum() / weight)
+        if ranked or len(self.target.classes) == 2 or is_imbalanced(self.counts[0]):
+            score.auc = mean_auc(made, actual, weights)
+        if event is not None:
+            is_event, called = actual == event, made.values == event
+            found = weights[is_event & called].sum()
+            score.precision = ratio(found, weights[called].sum())
+            score.recall = ratio(found, weights[is_event].sum())
+            if ranking := Ranking.of(made.outputs[:, event], made.entry, is_event, weights):
+                score.ks, score.average_precision = ranking.ks, ranking.average_precision
+        return score
+
+
+def is_imbalanced(totals: Floats) -> bool:
+    return bool(_DOMINANT * (1 + TIE) < totals.max() / totals.sum() < 1)
+
+
+def event_of(target: Target, totals: Floats) -> int | None:
+    if target.positive is not None:
+        return target.classes.index(target.positive)
+    return int(totals[1] <= totals[0]) if len(totals) == 2 else None
 
 
 def class_totals(counts: Floats) -> Floats:
@@ -252,24 +314,13 @@ def class_totals(counts: Floats) -> Floats:
     return np.asarray(walks.row_sums(np.ascontiguousarray(counts)))
 
 
-def cost_weights(target: Target, totals: Floats) -> Floats | None:
-    """Turn any costs into class weights: what missing each costs, at the same total weight."""
-    if not target.costs:
-        return None
-    miss_costs = np.sum(target.costs, axis=1)
-    if not miss_costs @ totals:
-        return np.ones(len(totals))
-    # A class that costs nothing to miss keeps a trace of weight, so that shares stay defined.
-    return np.maximum(miss_costs * totals.sum() / (miss_costs @ totals), 1e-9)
-
-
-def _losses(loss: Loss, target: Target, made: Predictions, actual: Ints) -> Floats:
+def _losses(loss: Loss, costs: Floats | None, made: Predictions, actual: Ints) -> Floats:
     """Work out the loss of each prediction against its true class."""
-    n_classes, outputs, entry = len(target.classes), made.outputs, made.entry
+    n_classes, outputs, entry = made.outputs.shape[1], made.outputs, made.entry
     if loss in ("errors", "impurity"):
-        if not target.costs:
+        if costs is None:
             return (made.values != actual).astype(np.float64)
-        return np.vstack([target.costs, np.ones(n_classes)])[actual, made.values]
+        return np.vstack([costs, np.ones(n_classes)])[actual, made.values]
     chance = np.where(actual < n_classes, outputs[entry, np.minimum(actual, n_classes - 1)], 0)
     if loss == "brier":
         return np.maximum(np.einsum("ij,ij->i", outputs, outputs)[entry] - 2 * chance + 1, 0)

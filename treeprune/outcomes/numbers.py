@@ -8,20 +8,20 @@ import numpy as np
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Target
-from treeprune.errors import Damaged
+from treeprune.errors import Damaged, InputError
 from treeprune.kernels import walks
 from treeprune.limits import MAX_MAGNITUDE
 from treeprune.outcomes.base import (
     ESTIMATED,
     Fields,
     NodeLosses,
-    NodeQuality,
     Outcome,
     Pieces,
     Predictions,
+    Routed,
     per_weight,
 )
-from treeprune.outcomes.scores import Score
+from treeprune.outcomes.scores import Pool, Score
 from treeprune.settings.fields import Loss
 from treeprune.support.arrays import Floats, Ints, Mask, whole_if_exact
 from treeprune.support.figures import number, significant, texts_of, value_texts
@@ -88,18 +88,24 @@ class Numbers(Outcome):
         return _score(rows, float(self.weight[0]), sse, float(self.sse[0]))
 
     @classmethod
-    def pooled(
-        cls, mean: Callable[[str], float], total: Callable[[str], float], data: Dataset
-    ) -> Score:
-        score = _score(len(data), total("weight"), total("sse"), _variation(data))
-        score.mae = mean("mae")
+    def pooled(cls, folds: Pool, data: Dataset) -> Score:
+        score = _score(len(data), folds.weight, folds.total("sse") or 0.0, _variation(data))
+        score.mae = folds.mean("mae")
         return score
 
-    def quality(self, rows: tuple[Dataset, Iterable[Pieces]] | None = None) -> NodeQuality:
+    @classmethod
+    def check_rows(cls, data: Dataset) -> None:
+        if np.ptp(data.targets) * sqrt(data.weights.sum()) > 1e154:
+            raise InputError(
+                f"Under these weights, the squared errors of {data.schema.target.name!r} would "
+                "overflow. Rescale it, or the weights."
+            )
+
+    def node_figures(self, rows: Routed | None = None) -> dict[str, Floats]:
         weight, sse = (
             self.losses_on(*rows, "errors")[:2] if rows else (self.weight, self.training_losses())
         )
-        return NodeQuality(weight, np.sqrt(per_weight(sse, weight)))
+        return {"weight": weight, "rmse": np.sqrt(per_weight(sse, weight))}
 
     def fields(self, nodes: slice) -> Fields:
         arrays = {
@@ -131,14 +137,14 @@ class Numbers(Outcome):
         return texts_of(lambda value: f"± {significant(value, 3)}" if value else "", spread)
 
     def outline_columns(self, at: Ints) -> list[list[str]]:
-        return [["value", *self.answers(at)], ["", *self.certainties(at)]]
+        return [self.weight_column(at), ["value", *self.answers(at)], ["", *self.certainties(at)]]
 
     def note(self) -> str:
         note = "± is the standard deviation of the training rows."
         return note if self.estimates is None else f"{note} Values {ESTIMATED}"
 
-    def quality_text(self, quality: float) -> str:
-        return f"RMSE {number(quality)}"
+    def rule_figures(self, at: Ints) -> list[str]:
+        return texts_of(lambda rmse: f"RMSE {number(rmse)}", self.node_figures()["rmse"][at])
 
     def loss_name(self, loss: Loss) -> str:
         return "mean squared error"

@@ -1,13 +1,14 @@
 """The figures that say how well a tree predicts some rows."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from msgspec import Struct
 
 from treeprune.data.dataset import Dataset
 from treeprune.settings.fields import Names
-from treeprune.support.arrays import Floats, Ints
+from treeprune.support.arrays import Ints
 from treeprune.support.figures import number, share
 
 
@@ -32,6 +33,13 @@ class Score(Struct):
     cost: float | None = None
     log_loss: float | None = None
     auc: float | None = None
+    # The accuracy of always predicting the commonest training class.
+    base_rate: float | None = None
+    # These four are about the event.
+    precision: float | None = None
+    recall: float | None = None
+    ks: float | None = None
+    average_precision: float | None = None
     # If the score is cross-validated: the folds, and the headline's standard deviation.
     folds: int | None = None
     spread: float | None = None
@@ -45,30 +53,35 @@ class Score(Struct):
         return self.r2 if self.accuracy is None else self.accuracy
 
 
+@dataclass(frozen=True)
+class Pool:
+    """The scores of folds that covered some rows `repeats` times. Figures may be undefined."""
+
+    scores: list[Score]
+    repeats: int
+
+    @property
+    def weight(self) -> float:
+        return self.total("weight") or 0.0
+
+    def total(self, name: str) -> float | None:
+        values = [value for score in self.scores if (value := getattr(score, name)) is not None]
+        return float(sum(values) / self.repeats) if values else None
+
+    def mean(self, name: str) -> float | None:
+        known = [score for score in self.scores if getattr(score, name) is not None]
+        return ratio(sum(getattr(s, name) * s.weight for s in known), sum(s.weight for s in known))
+
+
 # How each figure is named and written in tables.
 FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
-    "accuracy": ("accuracy", share), "r2": ("R²", share), "sse": ("SSE", number),
+    "accuracy": ("accuracy", share), "base_rate": ("base rate", share), "r2": ("R²", share),
+    "sse": ("SSE", number),
     "rmse": ("RMSE", number), "mae": ("MAE", number), "cost": ("cost", number),
-    "auc": ("AUC", share), "log_loss": ("log loss", share),
+    "auc": ("AUC", share), "log_loss": ("log loss", share), "ks": ("KS", share),
+    "average_precision": ("average precision", share), "precision": ("precision", share),
+    "recall": ("recall", share),
 }  # fmt: skip
-
-
-def mean_auc(outputs: Floats, entry: Ints, labels: Ints, weights: Floats) -> float | None:
-    """Average, over the classes present, each one's AUC against the rest."""
-    is_used = np.bincount(entry) > 0
-    used, entry = np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[entry]
-    areas = []
-    for label in range(outputs.shape[1]):
-        mine = labels == label
-        rank = np.unique(outputs[used, label], return_inverse=True)[1]
-        # Summed apart, as a light class would vanish in the difference of two heavy sums.
-        negative, positive = (
-            np.bincount(2 * rank[entry] + mine, weights, 2 * len(used)).reshape(-1, 2).T
-        )
-        if positive.any() and negative.any():
-            beaten = (np.cumsum(negative) - negative / 2) / negative.sum()
-            areas.append(np.average(beaten, weights=positive))
-    return float(np.mean(areas)) if areas else None
 
 
 def confusion(
@@ -80,11 +93,11 @@ def confusion(
     matrix = np.bincount(cells, data.weights, (count + 1) * count).reshape(-1, count)
     actual, called = matrix.sum(axis=1), matrix.sum(axis=0)
     classes = [
-        ClassScore(name, float(rows), _ratio(right, calls), _ratio(right, rows))
+        ClassScore(name, float(rows), ratio(right, calls), ratio(right, rows))
         for name, right, rows, calls in zip(names, matrix.diagonal(), actual, called, strict=False)
     ]
     return (matrix if actual[count] else matrix[:count]).tolist(), classes
 
 
-def _ratio(part: float, whole: float) -> float | None:
+def ratio(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None

@@ -9,7 +9,7 @@ from treeprune.tree.subtrees import allot_leaves
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
-    most, loss = evidence.options.max_leaves, evidence.options.loss
+    most, loss = evidence.options.max_leaves, evidence.loss
     assert most is not None
     as_leaf = tree.outcome.training_losses(loss)
     allotted = allot_leaves(tree.nodes, as_leaf, most)

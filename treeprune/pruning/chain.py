@@ -26,7 +26,7 @@ def check_chain(chain: Iterable[str], task: Task, options: PruningOptions) -> No
             )
         if method.requires and not getattr(options, method.requires):
             raise InputError(f"{method.name} needs {option(method.requires)}.")
-    if options.loss not in OUTCOMES[task].losses:
+    if options.loss not in (None, *OUTCOMES[task].losses):
         raise InputError(
             f"{option('loss', options.loss)} is for classes. Regression is pruned by SSE."
         )

@@ -3,11 +3,11 @@
 from treeprune.data.resampling import Part
 from treeprune.errors import InputError
 from treeprune.outcomes.classes import Classes
-from treeprune.pruning import path
 from treeprune.pruning.chi2 import chi_squared
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.support.advice import option
+from treeprune.tree import path
 from treeprune.tree.model import Model
 from treeprune.tree.subtrees import ROUNDING
 
@@ -23,7 +23,7 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
     critical, curve = options.critical_value, None
     if critical is None:
         validation = evidence.rows(Part.VALIDATION, "cvp", f"Or give {option('critical_value')}.")
-        curve = path.choose(tree, strength, [(tree, strength, validation)], options.loss, within=0)
+        curve = path.choose(tree, strength, [(tree, strength, validation)], evidence.loss, within=0)
         critical = float(curve.strengths[curve.chosen])
     return Verdict(
         tree,

@@ -7,7 +7,8 @@ import numpy as np
 from treeprune.data.dataset import Dataset
 from treeprune.data.resampling import Part
 from treeprune.kernels.raising import Raiser, error_bounds, with_margin
-from treeprune.outcomes.classes import Classes, class_totals, cost_weights
+from treeprune.outcomes.classes import Classes, class_totals
+from treeprune.outcomes.costs import cost_weights
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.support.advice import option

@@ -1,12 +1,15 @@
 """What a pruning method may consult, besides the tree."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Protocol
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.resampling import Part, Resampler
 from treeprune.errors import InputError
 from treeprune.growing.algorithms import grow_subsets
+from treeprune.settings.algorithms import ALGORITHMS
+from treeprune.settings.fields import Loss
 from treeprune.settings.options import PruningOptions
 from treeprune.support import progress
 from treeprune.tree.model import Model
@@ -35,8 +38,12 @@ class Evidence:
     """The settings, and rows that are read only if a method asks. It serves one grown tree."""
 
     def __init__(self, options: PruningOptions, rows: Rows, folds: int | None, seed: int) -> None:
-        self.options, self._rows, self._folds, self._seed = options, rows, folds or 10, seed
+        self.options, self._rows, self._folds, self._seed = options, rows, folds, seed
         self._fold_trees: list[tuple[Model, Dataset]] = []
+
+    @property
+    def loss(self) -> Loss:
+        return self.options.loss or "errors"
 
     def rows(self, part: Part, method: str, otherwise: str = "") -> Dataset:
         return required_rows(self._rows, part, method, otherwise)
@@ -51,19 +58,26 @@ class Evidence:
     def trials(self, tree: Model, method: str, otherwise: str) -> Iterator[tuple[Model, Dataset]]:
         """Yield trees like this one, each with rows it has not seen, for choosing a strength."""
         if not self.chooses_by_folds:
-            yield tree, self.rows(Part.VALIDATION, method, otherwise)
-            return
+            return iter([(tree, self.rows(Part.VALIDATION, method, otherwise))])
+        return self.fold_trials(tree, method, otherwise)
+
+    def fold_trials(
+        self, tree: Model, method: str, otherwise: str
+    ) -> Iterator[tuple[Model, Dataset]]:
+        """Grow a tree like this one on each fold, and yield it with the fold's held-out rows."""
         if self._fold_trees:
             yield from self._fold_trees
             return
         train = self.rows(Part.TRAIN, method, otherwise)
-        folds = Resampler(train).folds(self._folds, self._seed)
+        folds = Resampler(train).folds(
+            self._folds or ALGORITHMS[tree.recipe.algorithm].folds, self._seed
+        )
         if not folds:
             return
         with progress.task("Cross-validating", len(folds)) as advance:
             trees = grow_subsets(train, tree.recipe, [fold.train for fold in folds])
             for fold_tree, (_, held_out) in zip(trees, folds, strict=True):
-                trial = fold_tree, train.take(held_out)
+                trial = replace(fold_tree, schema=tree.schema), train.take(held_out)
                 if len(train) * (len(train.values) + train.schema.n_classes) <= _KEPT_CELLS:
                     self._fold_trees.append(trial)
                 yield trial

@@ -8,7 +8,7 @@ from treeprune.tree.scores import losses_on
 
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
-    loss = evidence.options.loss
+    loss = evidence.loss
     reached = losses_on(tree, evidence.rows(Part.VALIDATION, "pre"), loss)
     as_split = tree.nodes.sum_children(reached.loss)
     return Verdict(

@@ -12,7 +12,7 @@ from treeprune.tree.scores import losses_on
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
     options, nodes = evidence.options, tree.nodes
-    reached = losses_on(tree, evidence.rows(Part.VALIDATION, "rep"), options.loss)
+    reached = losses_on(tree, evidence.rows(Part.VALIDATION, "rep"), evidence.loss)
 
     def wins(as_leaf: Floats, as_subtree: Floats) -> Mask:
         if options.ties == "keep":
@@ -37,5 +37,5 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
         figures={
             "validation rows": reached.weight, "as leaf": reached.loss, "as subtree": as_subtree,
         },
-        settings={"loss": options.loss, "ties": options.ties, "order": options.order},
+        settings={"loss": evidence.loss, "ties": options.ties, "order": options.order},
     )  # fmt: skip

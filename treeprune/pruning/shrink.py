@@ -7,7 +7,7 @@ from treeprune.pruning.verdict import Verdict
 from treeprune.support.advice import option
 from treeprune.tree.model import Model
 from treeprune.tree.scores import row_losses
-from treeprune.tree.subtrees import link_strengths
+from treeprune.tree.subtrees import cut_back
 
 STRENGTHS = (0.0, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
 
@@ -17,7 +17,7 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
     if strength is None:
         losses = np.zeros(len(STRENGTHS))
         for trial, held_out in evidence.trials(tree, "shrink", f"Or give {option('shrinkage')}."):
-            alike = _cut_back(trial, tree.n_leaves)
+            alike = cut_back(trial, tree.n_leaves)  # a smaller tree needs less shrinking
             losses += [row_losses(shrunk(alike, s), held_out, "brier").sum() for s in STRENGTHS]
         strength = STRENGTHS[np.argmin(losses)]
     result, nodes = shrunk(tree, strength), tree.nodes
@@ -44,13 +44,3 @@ def shrunk(tree: Model, strength: float) -> Model:
     steps[1:] -= tree.outcome.outputs[parent]
     steps[1:] /= 1 + strength / nodes.weight[parent, None]
     return tree.with_nodes(nodes.replace(estimates=tree.outcome.bounded(nodes.sum_down(steps))))
-
-
-def _cut_back(tree: Model, leaves: int) -> Model:
-    """Prune the tree to about this size, since a smaller tree needs less shrinking."""
-    if tree.n_leaves <= leaves:
-        return tree
-    strength = link_strengths(tree, "impurity")
-    strongest = np.argsort(-strength, kind="stable")
-    reached = np.cumsum(np.maximum(tree.nodes.n_children[strongest] - 1, 0)) + 1
-    return tree.collapse(strength <= strength[strongest[np.argmax(reached > leaves)]], "ccp")

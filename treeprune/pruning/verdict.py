@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from treeprune.kernels import walks
-from treeprune.pruning.path import Path
 from treeprune.support.arrays import Floats, Mask
 from treeprune.tree.model import Model
+from treeprune.tree.path import Path
 
 
 @dataclass(frozen=True)

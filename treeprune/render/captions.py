@@ -3,7 +3,6 @@
 import numpy as np
 
 from treeprune.render.excerpt import Excerpt
-from treeprune.support.figures import number, texts_of
 from treeprune.support.text import leaf_count, visible
 from treeprune.tree.model import Model
 
@@ -15,10 +14,6 @@ def heading(tree: Model) -> str:
     return f"{made}: {leaf_count(tree.n_leaves)}, depth {tree.depth:,}"
 
 
-def is_weighted(tree: Model) -> bool:
-    return bool(tree.schema.target.weight or tree.schema.target.class_weights)
-
-
 def questions(excerpt: Excerpt) -> list[str]:
     """Name the column that each node asks about. Empty for leaves."""
     names = [*(visible(column.name) for column in excerpt.tree.schema.columns), ""]
@@ -26,14 +21,7 @@ def questions(excerpt: Excerpt) -> list[str]:
 
 
 def supports(excerpt: Excerpt) -> list[str]:
-    """Word the training rows behind each node."""
-    weighted = is_weighted(excerpt.tree)
-
-    def text(weight: float) -> str:
-        shown = number(weight, 2)
-        return f"weight {shown}" if weighted else "1 row" if shown == "1" else f"{shown} rows"
-
-    return texts_of(text, excerpt.tree.nodes.weight[excerpt.indices])
+    return excerpt.outcome.supports(excerpt.indices)
 
 
 def box_lines(excerpt: Excerpt) -> tuple[list[str], list[str]]:

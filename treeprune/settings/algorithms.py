@@ -41,7 +41,7 @@ DISTILLED = Algorithm(
     {"classification": ("entropy", "gini"), "regression": ("sse",)},
     grower="treeprune.growing.distilled.grower:grow_each",
     missing=("direction", "impute"),
-    options=("favor", "max_leaves", "seed"),
+    options=("favor", "max_leaves", "loss", "seed"),
     pruned_as="fit",
     folds=5,
 )

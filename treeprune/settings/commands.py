@@ -14,13 +14,15 @@ _GROWTH, _PRUNING, _READING, _RUNNING = map(names_in, ("Growth", "Pruning", "Rea
 # Those of reading come first in the definitions, but --target belongs at the top.
 _COLUMNS = sorted(names_in("Columns"), key=lambda name: name in ("categorical", "numeric"))
 _HOLD_OUTS = names_in("Hold-outs", "Splitting")
+_DECISION = names_in("Decision")
 _NEW_ROWS = ["strict", "numeric", *_READING]
 
 # By the heading that they have in the command's help.
 COMMANDS: dict[str, dict[str, list[str]]] = {
     "fit": {
         "Output": ["output", "report"],
-        "Fitting": ["favor", "max_leaves", "max_depth", "min_leaf", "missing"],
+        "Fitting": ["favor", "max_leaves", "max_depth", "min_leaf", "loss", "missing"],
+        "Decision": _DECISION,
         "Scoring": ["estimate", "test", "test_fraction"],
         "Columns": _COLUMNS,
         "Reading": _READING,
@@ -32,12 +34,14 @@ COMMANDS: dict[str, dict[str, list[str]]] = {
         "Growth": _GROWTH,
         "Hold-outs": _HOLD_OUTS,
         "Pruning": ["prune", "max_leaves", *_PRUNING],
+        "Decision": _DECISION,
         "Reading": _READING,
         "Running": _RUNNING,
     },
     "prune": {
         "Output": ["output", "report", "explain"],
         "Pruning": ["method", "max_leaves", *_PRUNING],
+        "Decision": _DECISION,
         "Rows": ["train", "validation", "test"],
         "Reading": _READING,
         "Running": _RUNNING,
@@ -49,11 +53,12 @@ COMMANDS: dict[str, dict[str, list[str]]] = {
         "Growth": _GROWTH,
         "Hold-outs": _HOLD_OUTS,
         "Pruning": ["max_leaves", *_PRUNING],
+        "Decision": ["positive", "cutoff"],
         "Reading": _READING,
         "Running": _RUNNING,
     },
     "evaluate": {
-        "Output": ["by_leaf"],
+        "Output": ["by_leaf", "results", "positive"],
         "Gates": [*names_in("Gates"), "max_leaves"],
         "Reading": ["data", *_NEW_ROWS],
         "Running": ["jobs"],

@@ -19,7 +19,7 @@ _TOP_LEVEL_REACH = {
     "output": ("grow", "prune", "fit", "compare"),
 }
 # Two ways to say one thing: either overrides the other.
-_RIVALS = [("validation", "validation_fraction"), ("test", "test_fraction")]
+_RIVALS = [("validation", "validation_fraction"), ("test", "test_fraction"), ("cutoff", "recall")]
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "pipe": "|"}
 
 Values = dict[str, Any]

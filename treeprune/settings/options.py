@@ -14,6 +14,7 @@ from treeprune.settings.fields import (
     Loss,
     Missing,
     Names,
+    Share,
     Task,
     Whole,
     about,
@@ -83,6 +84,18 @@ class SizeOptions(Options, frozen=True):
 
     max_leaves: Annotated[Count | None, about(
         "Size", "The most leaves that the tree may have.")] = None
+    loss: Annotated[Loss | None, about(
+        "Pruning", "what to minimise. Errors means cost under --costs, and SSE in regression. "
+        "Default: log if one class has over two thirds of the rows, else errors.")] = None
+
+
+class DecisionOptions(Options, frozen=True):
+    positive: Annotated[str | None, about(
+        "Decision", "The class that is the event. Default: the rarer of two.")] = None
+    cutoff: Annotated[Share | None, about(
+        "Decision", "Predict the event from this probability up.")] = None
+    recall: Annotated[Fraction | None, about(
+        "Decision", "Choose the cut-off that finds this share of held-out events.")] = None
 
 
 class GrowthOptions(SizeOptions, frozen=True):
@@ -112,9 +125,6 @@ class GrowthOptions(SizeOptions, frozen=True):
 
 
 class PruningOptions(SizeOptions, frozen=True):
-    loss: Annotated[Loss, about(
-        "Pruning", "what to minimise. Errors means cost under --costs, and SSE in "
-        "regression.")] = "errors"
     ties: Annotated[Literal["prune", "keep"], about(
         "Pruning", "what to do when a leaf is as good as its subtree.")] = "prune"
     order: Annotated[Literal["bottom-up", "best-first"], about(

@@ -13,6 +13,7 @@ from treeprune.settings.formats import FORMATS
 from treeprune.settings.methods import METHODS
 from treeprune.settings.options import (
     ColumnOptions,
+    DecisionOptions,
     GrowthOptions,
     Options,
     PruningOptions,
@@ -57,6 +58,7 @@ class Settings(Options, frozen=True):
     sampling: SamplingOptions = SamplingOptions()
     growth: GrowthOptions = GrowthOptions()
     pruning: PruningOptions = PruningOptions()
+    decision: DecisionOptions = DecisionOptions()
     gates: Gates = Gates()
     # Those given as flags or keywords, which must have an effect. A config may hold spare ones.
     explicit: frozenset[str] = frozenset()
@@ -89,7 +91,7 @@ class Settings(Options, frozen=True):
     explain: Annotated[bool, about(
         "Output", "Give the reason for each decision or prediction.")] = False
     by_leaf: Annotated[bool, about(
-        "Output", "Give training and held-out figures for each leaf.")] = False
+        "Output", "Give training and held-out figures for each leaf, riskiest first.")] = False
     node: Annotated[Whole | None, about(
         "Output", "The id of the node to start from. Default: the root.")] = None
     depth: Annotated[Whole | None, about(

@@ -21,7 +21,9 @@ def number(value: float | None, digits: int = 4) -> str:
 
 def share(value: float | None, places: int = 4) -> str:
     """Write accuracy or its like to fixed places, so that figures line up."""
-    return "–" if value is None else f"{value:.{places}f}" if abs(value) < 1e4 else f"{value:.3g}"
+    if value is None or value != value:
+        return "–"
+    return f"{value:.{places}f}" if abs(value) < 1e4 else f"{value:.3g}"
 
 
 def percent(share: float) -> str:
@@ -47,3 +49,27 @@ def texts_of(text_of: Callable[[float], str], values: Floats) -> list[str]:
     """Apply `text_of` to each value, once for each distinct one."""
     distinct, places = np.unique(values, return_inverse=True)
     return np.array(list(map(text_of, distinct.tolist())), object)[places].tolist()
+
+
+def rate_text(rate: float) -> str:
+    """Write a rate as a percentage, with a decimal where it is small."""
+    if rate != rate:
+        return "–"
+    return (
+        f"{rate:.1%}"
+        if 0.0005 <= rate < 0.0995
+        else "<0.1%"
+        if 1e-9 < rate < 0.0005
+        else percent(rate)
+    )
+
+
+def weight_text(weight: float) -> str:
+    return number(weight, 2)
+
+
+def short_between(low: float, high: float) -> float:
+    """Find a number of few digits that is at least `low`, and below `high` if there is room."""
+    middle = low / 2 + high / 2
+    candidates = (float(f"{middle:.{digits}g}") for digits in range(1, 17))
+    return next((x for x in candidates if low <= x < high), float(low))

@@ -21,10 +21,15 @@ def check_header(
     Damaged.unless(
         _distinct([target.name, *(c.name for c in schema.columns)]), "a column is repeated"
     )
-    Damaged.unless(len(target.class_weights) in (0, count), "class weights and classes differ")
+    for weights in (target.class_weights, target.counted_class_weights):
+        Damaged.unless(len(weights) in (0, count), "class weights and classes differ")
+    Damaged.unless(target.positive in (None, *target.classes), "the event is not a class")
+    if target.cutoff is not None:
+        fits = count == 2 and target.positive is not None and 0 <= target.cutoff <= 1
+        Damaged.unless(fits, "the cut-off is impossible")
     square = len(target.costs) == count and all(len(row) == count for row in target.costs)
     Damaged.unless(not target.costs or square, "costs and classes differ")
-    for amounts in (target.class_weights, *target.costs):
+    for amounts in (target.class_weights, target.counted_class_weights, *target.costs):
         Damaged.unless(
             all(0 <= amount <= 1e300 for amount in amounts), "a weight or cost is impossible"
         )
@@ -47,6 +52,7 @@ def check_header(
         Damaged.unless(
             held.validation + held.test < mark.rows, "more rows are held out than there are"
         )
+        Damaged.unless(all(row < mark.rows for row in training.outliers), "an outlier is not a row")
         paths = (training.path, training.validation_path, training.test_path)
         Damaged.unless(not any("\0" in path for path in paths if path), "a path is impossible")
 

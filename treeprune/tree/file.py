@@ -20,7 +20,7 @@ from treeprune.tree.history import Recipe, Step, Training
 from treeprune.tree.model import Model
 from treeprune.tree.records import NodeRecord, from_records, to_records
 
-VERSION = 1
+VERSION = 2
 _GLIMPSE = 4096
 _NOT_A_TREE = "{} is not a tree file. Make one with `treeprune grow DATA --target COL -o TREE`."
 _DAMAGED = "{} is damaged: {}. Restore it from a copy, or grow the tree again."
@@ -31,7 +31,7 @@ class TreeFile(Struct, forbid_unknown_fields=True):
     """A treeprune decision tree."""
 
     format: Literal["treeprune"]
-    version: Literal[1]
+    version: Literal[1, 2]
     schema: Schema
     recipe: Recipe
     training: Training | None
@@ -65,7 +65,7 @@ def load(path: Path) -> Model:
 def decoded(content: str, name: str, locate: Callable[[str], str] = str) -> Model:
     """Read a file's content, and check it whole, since the kernels trust its indices."""
     try:
-        file = msgspec.json.decode(content, type=TreeFile)
+        file = _migrated(msgspec.json.decode(content, type=TreeFile))
         check_header(file.schema, file.recipe, file.training, file.pruning)
         nodes = from_records(file.nodes, file.schema)
         training = _with_paths(file.training, locate)
@@ -79,7 +79,7 @@ def decoded(content: str, name: str, locate: Callable[[str], str] = str) -> Mode
 def encoded(tree: Model, locate: Callable[[str], str] = str) -> Iterator[bytes]:
     """Write a file's content, in pieces. `locate` rewrites the paths of the tree's tables."""
     training = _with_paths(tree.training, locate)
-    file = TreeFile("treeprune", 1, tree.schema, tree.recipe, training, tree.steps, [])
+    file = TreeFile("treeprune", 2, tree.schema, tree.recipe, training, tree.steps, [])
     encoder = msgspec.json.Encoder()
     yield b"{\n"
     for name in TreeFile.__struct_fields__[:-1]:
@@ -89,6 +89,18 @@ def encoded(tree: Model, locate: Callable[[str], str] = str) -> Iterator[bytes]:
         yield separator + encoder.encode_lines(records)[:-1].replace(b"\n", b",\n")
         separator = b",\n"
     yield b"\n]\n}\n"
+
+
+def _migrated(file: TreeFile) -> TreeFile:
+    """Bring a file of an earlier version up to this one, with the same predictions."""
+    if file.version == 1:
+        target = file.schema.target
+        file.schema = file.schema.with_target(
+            unscaled_weights=target.weight is not None,
+            counted_class_weights=target.class_weights,
+            class_weights=(),
+        )
+    return file
 
 
 def _read(path: Path) -> str:

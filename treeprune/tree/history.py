@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from treeprune.data.fingerprint import Fingerprint
 from treeprune.data.resampling import Holdout
-from treeprune.settings.fields import Amount, Count, CriterionName, Missing, Whole
+from treeprune.settings.fields import Amount, Count, CriterionName, Loss, Missing, Whole
 
 
 class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -21,7 +21,8 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     min_split: Amount = 0.0
     min_gain: Amount = 0.0
     guard_levels: bool = True
-    # These three matter to a distilled tree alone.
+    # These matter to a distilled tree alone.
+    loss: Loss = "errors"
     favor: Literal["size", "accuracy"] = "size"
     max_leaves: Count | None = None
     seed: Whole = 0
@@ -37,6 +38,8 @@ class Training(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     test_path: str | None = None
     # The reading settings that the table needed, such as its encoding.
     reading: dict[str, str | int | bool] = {}
+    # The rows, counted from 0, whose targets were taken for slips and given no weight.
+    outliers: tuple[Whole, ...] = ()
 
     @property
     def rows(self) -> int:

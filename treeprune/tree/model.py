@@ -9,7 +9,7 @@ import numpy as np
 
 from treeprune.data.schema import Schema
 from treeprune.errors import InputError
-from treeprune.outcomes import OUTCOMES
+from treeprune.outcomes import kind_of
 from treeprune.outcomes.base import Outcome
 from treeprune.settings.fields import Task
 from treeprune.support.arrays import Floats, Ints, Mask
@@ -74,7 +74,7 @@ class Model:
     @cached_property
     def outcome(self) -> Outcome:
         nodes, target = self.nodes, self.schema.target
-        return OUTCOMES[self.task](
+        return kind_of(self.schema, nodes.stats[0])(
             target, self.recipe.criterion, nodes.parent, nodes.weight, nodes.stats, nodes.estimates
         )
 
@@ -92,6 +92,9 @@ class Model:
         """Work out the fall in weighted impurity at each split."""
         impurity, nodes = self.outcome.impurities(), self.nodes
         return np.where(nodes.is_leaf, 0, np.maximum(impurity - nodes.sum_children(impurity), 0))
+
+    def with_target(self, **changes: Any) -> Self:
+        return replace(self, schema=self.schema.with_target(**changes))
 
     def with_nodes(self, nodes: Nodes) -> Self:
         return replace(self, nodes=nodes)

@@ -9,7 +9,7 @@ from treeprune.data.dataset import Dataset
 from treeprune.data.resampling import Part
 from treeprune.outcomes import OUTCOMES
 from treeprune.outcomes.base import NodeLosses
-from treeprune.outcomes.scores import Score
+from treeprune.outcomes.scores import Pool, Score
 from treeprune.settings.fields import Loss
 from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
@@ -61,16 +61,12 @@ def pooled(scores: list[Score], data: Dataset, repeats: int) -> Score:
     """Make one score from those of folds that covered the data `repeats` times."""
     scores = [score for score in scores if score.weight]
 
-    def total(name: str) -> float:
-        return float(sum(getattr(score, name) for score in scores) / repeats)
-
-    def mean(name: str) -> float:
-        return (
-            sum(getattr(score, name) * score.weight for score in scores) / repeats / total("weight")
-        )
-
-    result = OUTCOMES[data.schema.task].pooled(mean, total, data)
+    result = OUTCOMES[data.schema.task].pooled(Pool(scores, repeats), data)
     by_fold = [headline for score in scores if (headline := score.headline) is not None]
     result.folds = len(scores) // repeats
     result.spread = float(np.std(by_fold, ddof=1)) if len(by_fold) > 1 else None
     return result
+
+
+def node_figures(tree: Model, data: Dataset) -> dict[str, Floats]:
+    return tree.outcome.node_figures((data, route(tree.nodes, data.values)))

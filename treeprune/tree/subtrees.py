@@ -52,3 +52,13 @@ def allot_leaves(nodes: Nodes, as_leaf: Floats, most: int) -> Ints:
     knapsack = Knapsack(nodes.first_child, nodes.n_children, np.ascontiguousarray(as_leaf), widths)
     costs = knapsack.costs()
     return np.asarray(knapsack.allot(np.argmax(costs <= costs.min() * (1 + 1e-11)) + 1))
+
+
+def cut_back(tree: Model, leaves: int) -> Model:
+    """Prune the tree to about this size, by its impurity."""
+    if tree.n_leaves <= leaves:
+        return tree
+    strength = link_strengths(tree, "impurity")
+    strongest = np.argsort(-strength, kind="stable")
+    reached = np.cumsum(np.maximum(tree.nodes.n_children[strongest] - 1, 0)) + 1
+    return tree.collapse(strength <= strength[strongest[np.argmax(reached > leaves)]], "ccp")

@@ -26,6 +26,7 @@ from treeprune.support import progress
 from treeprune.support.advice import option
 from treeprune.tree.scores import row_losses
 from treeprune.workflows.cross_validation import cross_validate
+from treeprune.workflows.decision import with_loss
 from treeprune.workflows.runs import Procedure, Run, Trainer
 from treeprune.workflows.significance import corrected_t_test
 from treeprune.workflows.training import announce, read_training
@@ -62,6 +63,8 @@ class Comparison:
         figures = OUTCOMES[self.task].figures[0], "sse"
         columns = [(part, name) for part in ("train", "validation", "test") for name in figures]
         columns += [("test", "cost"), ("test", "spread")]
+        if "auc" in OUTCOMES[self.task].figures:
+            columns += [("test", "auc"), ("test", "log_loss"), ("test", "base_rate")]
         records = []
         for at, entry in enumerate(self.entries):
             run, procedure = entry.run, entry.procedure
@@ -80,6 +83,7 @@ class Comparison:
 def compare(settings: Settings) -> Comparison:
     import_module("scipy.special")  # or the first method to use it is charged the time
     data = read_training(settings)
+    settings = with_loss(settings, data.schema.target, data.schema.task, data.class_totals, True)
     procedures, tables = _procedures(data.schema.task, settings), _with_streams_read(data, settings)
     trainer = Trainer(data, Holdout.asked_for(len(data), settings.sampling), settings, tables)
     runs = []
@@ -91,7 +95,7 @@ def compare(settings: Settings) -> Comparison:
     folds, losses = 0, [np.zeros(1) for _ in runs]
     if runs[0].parts.find(Part.TEST) is not None:
         tests = ((run.tree, run.parts.find_all()[Part.TEST]) for run in runs)
-        losses = [row_losses(*test, settings.pruning.loss) for test in tests]
+        losses = [row_losses(*test, runs[0].loss) for test in tests]
     elif estimates := cross_validate(
         procedures, data, settings, settings.sampling.folds or 10,
         _validation_rows(data, tables, settings.reading),

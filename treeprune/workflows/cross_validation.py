@@ -41,10 +41,10 @@ def cross_validate(
                 train, Holdout(held, 0, sampling.seed), settings, validation=validation
             )
             for at, procedure in enumerate(procedures):
-                tree = trainer.run(procedure).tree
-                rows = recode(test, tree.schema)
+                run = trainer.run(procedure)
+                tree, rows = run.tree, recode(test, run.tree.schema)
                 scores[at].append(score(tree, rows))
-                total = row_losses(tree, rows, settings.pruning.loss).sum()
+                total = row_losses(tree, rows, run.loss).sum()
                 losses[at, k] = total / (scores[at][k].weight or 1)
                 advance(1)
     by_procedure = zip(scores, losses, strict=True) if folds else ()

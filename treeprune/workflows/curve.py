@@ -11,12 +11,12 @@ from treeprune.data.resampling import Part
 from treeprune.errors import quiet
 from treeprune.pruning import ccp
 from treeprune.pruning.evidence import Evidence
-from treeprune.pruning.path import Path
 from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.settings.fields import Loss
 from treeprune.settings.run import Settings
 from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.model import Model
+from treeprune.tree.path import Path
 from treeprune.tree.routing import descend
 from treeprune.tree.scores import losses_on, row_losses
 from treeprune.tree.subtrees import ROUNDING, breakpoints, link_strengths, path_sums
@@ -46,7 +46,7 @@ class Curve:
 
 
 def curve(run: Run, settings: Settings) -> Curve:
-    tree, loss = run.original, settings.pruning.loss
+    tree, loss = run.original, run.loss
     strength = link_strengths(tree, loss)
     steps = breakpoints(strength)
     leaves = path_sums(tree.nodes, strength, np.ones(tree.n_nodes), steps).astype(np.int64)
@@ -123,7 +123,7 @@ def _cross_validated(run: Run, settings: Settings, wanted: bool) -> Path | None:
         return run.verdicts[0].path
     if not wanted or run.parts.find(Part.TRAIN) is None:
         return None
-    options = structs.replace(settings.pruning, alpha=None, choose_by="folds")
+    options = structs.replace(settings.pruning, alpha=None, loss=run.loss, choose_by="folds")
     folds = settings.sampling.folds or ALGORITHMS[tree.recipe.algorithm].folds
     return ccp.judge(tree, Evidence(options, run.parts, folds, settings.sampling.seed)).path
 

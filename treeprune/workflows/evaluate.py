@@ -10,16 +10,16 @@ from msgspec import structs
 from treeprune.data.dataset import Dataset
 from treeprune.data.resampling import Part
 from treeprune.errors import InputError, notices
-from treeprune.outcomes.base import NodeQuality
 from treeprune.reading.table import Expected, Table, read_table
 from treeprune.settings.fields import Source
 from treeprune.settings.run import Settings
 from treeprune.support.advice import flag, option
 from treeprune.support.files import STANDARD_STREAM
 from treeprune.tree.model import Model
-from treeprune.tree.routing import route
 from treeprune.tree.scores import Summary, score
+from treeprune.workflows.decision import decided
 from treeprune.workflows.parts import parts_in
+from treeprune.workflows.segments import Segments, segments
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Evaluation:
     # The part that the gates judged: the one that the tree has seen least of.
     judged: Part
     failures: list[str]
-    # By part. Empty unless they were asked for.
-    by_leaf: dict[Part, NodeQuality]
+    # If they were asked for.
+    segments: Segments | None
 
 
 def given_data(settings: Settings) -> Source:
@@ -56,24 +56,17 @@ def evaluate(trees: list[tuple[str, Model]], settings: Settings) -> list[Evaluat
 
 
 def _evaluate(name: str, tree: Model, table: Table, settings: Settings) -> Evaluation:
+    tree = tree.with_target(**decided(tree.schema.target, tree.nodes.stats[0], settings.decision))
     parts = parts_in(tree, table, settings.reading)
+    parts = {part: data.with_target(counted_class_weights=()) for part, data in parts.items()}
     judged = next(part for part in (Part.TEST, Part.VALIDATION, Part.TRAIN) if part in parts)
     if judged is Part.TRAIN:
         notices.warning(f"These are the training rows of {name}, so they flatter it.")
     scores = {part: score(tree, data, detail=True) for part, data in parts.items()}
     summary = Summary.of(tree, scores)
     failures = list(_failures(tree, summary, judged, settings))
-    by_leaf = _by_leaf(tree, parts) if settings.by_leaf else {}
+    by_leaf = segments(tree, parts) if settings.by_leaf or settings.results else None
     return Evaluation(name, tree, summary, parts, judged, failures, by_leaf)
-
-
-def _by_leaf(tree: Model, parts: dict[Part, Dataset]) -> dict[Part, NodeQuality]:
-    outcome = tree.outcome
-    found = {
-        part: outcome.quality((data, route(tree.nodes, data.values)))
-        for part, data in parts.items()
-    }
-    return {Part.TRAIN: outcome.quality()} | found
 
 
 def _failures(tree: Model, summary: Summary, part: Part, settings: Settings) -> Iterator[str]:

@@ -12,12 +12,13 @@ from treeprune.data.preprocessing import fit_schema, recode
 from treeprune.data.resampling import Holdout, Part, Resampler
 from treeprune.growing.algorithms import grow, recipe_for
 from treeprune.growing.candidates import with_cuts
+from treeprune.outcomes.risks import Risks
 from treeprune.outcomes.scores import Score
 from treeprune.pruning.chain import apply_chain
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.settings.algorithms import ALGORITHMS, Algorithm
-from treeprune.settings.fields import Names
+from treeprune.settings.fields import Loss, Names
 from treeprune.settings.methods import METHODS
 from treeprune.settings.options import GrowthOptions
 from treeprune.settings.run import Settings, Tables
@@ -51,6 +52,8 @@ class Run:
     tree: Model
     verdicts: list[Verdict]
     parts: Parts
+    # What sizes trees in this run, where anything does.
+    loss: Loss
     # None if the tree was loaded.
     procedure: Procedure | None = None
     # These include growth, although that may have been shared.
@@ -61,6 +64,16 @@ class Run:
     def steps(self) -> list[tuple[Step, Verdict]]:
         """The methods that this run applied."""
         return list(zip(self.tree.steps[len(self.original.steps) :], self.verdicts, strict=True))
+
+    @property
+    def shows_risk(self) -> bool:
+        """Whether accuracy says too little, so that tables must score the probabilities too."""
+        outcome = self.tree.outcome
+        return self.loss == "log" or isinstance(outcome, Risks) or self.has_rare_class
+
+    @property
+    def has_rare_class(self) -> bool:
+        return self.tree.outcome.default_loss(self.tree.nodes.stats[0]) != "errors"
 
     @cached_property
     def before(self) -> Summary | None:
@@ -98,7 +111,8 @@ class Trainer:
         parts, evidence, seconds = self._grown[key]
         start = perf_counter()
         tree, verdicts = apply_chain(parts.tree, procedure.chain, evidence)
-        return Run(parts.tree, tree, verdicts, parts, procedure, seconds + perf_counter() - start)
+        seconds += perf_counter() - start
+        return Run(parts.tree, tree, verdicts, parts, evidence.loss, procedure, seconds)
 
     def _holdout_for(self, chain: Names) -> Holdout:
         settings, tables = self._settings, self._tables or Tables()

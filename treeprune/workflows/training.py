@@ -5,12 +5,14 @@ from treeprune.data.dataset import Dataset
 from treeprune.data.inference import infer_dataset
 from treeprune.data.leaks import suspect_columns
 from treeprune.errors import InputError, notices
+from treeprune.outcomes import OUTCOMES
 from treeprune.reading.table import read_table
 from treeprune.settings.algorithms import ALGORITHMS, Algorithm
 from treeprune.settings.run import Settings
 from treeprune.support.advice import option
 from treeprune.support.text import counted, listing
 from treeprune.tree.model import Model
+from treeprune.workflows.decision import decided
 
 _SLOW_CELLS = 5000
 
@@ -22,6 +24,8 @@ def read_training(settings: Settings, algorithm: Algorithm | None = None) -> Dat
     table = read_table(settings.tables.data, settings.reading)
     algorithm = algorithm or ALGORITHMS[settings.growth.algorithm]
     data = infer_dataset(table, settings.column_options, settings.reading, algorithm)
+    OUTCOMES[data.schema.task].check_rows(data)
+    data = data.with_target(**decided(data.schema.target, data.class_totals, settings.decision))
     if data.values.size > _SLOW_CELLS and not kernels.compiled():
         notices.warning(
             "The kernels are not compiled, so this may take a hundred times as long. Install a "
@@ -46,8 +50,3 @@ def announce(tree: Model) -> None:
         )
     if pooled := [column.name for column in tree.schema.columns if column.pooled]:
         notices.info(f"Pooled the rare levels of {listing(pooled)} (see {option('min_level')}).")
-    if tree.schema.target.weight and tree.root.weight < tree.training.rows / 10:
-        notices.warning(
-            "The weights average far below 1. Size limits and the count-based methods read them "
-            "as numbers of rows, so scale them up if that is not meant."
-        )

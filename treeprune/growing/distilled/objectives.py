@@ -8,6 +8,7 @@ import numpy as np
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Target
 from treeprune.growing.distilled.teacher import Lessons
+from treeprune.outcomes.costs import decision_costs
 from treeprune.outcomes.numbers import SSE
 from treeprune.settings.fields import Task
 from treeprune.support.arrays import Floats
@@ -97,9 +98,8 @@ OBJECTIVES: dict[Task, type[Objective]] = {
 
 def _risks(probabilities: Floats, target: Target) -> Floats:
     """Work out what predicting each class should lose, where an ordinary mistake loses 1."""
-    if target.costs:
+    if (costs := decision_costs(target)) is not None:
         # Not sharpened, as that would move the point at which one class becomes the cheaper.
-        costs = np.array(target.costs)
         costs -= costs.min(axis=1, keepdims=True)
         return probabilities @ costs / (costs.sum() / (costs.size - len(costs)) or 1)
     sharpened = probabilities**_SHARPNESS

@@ -10,12 +10,11 @@ from treeprune.data.resampling import Part
 from treeprune.pruning.verdict import Verdict
 from treeprune.render.terminal.candidates import split_text
 from treeprune.tree.history import Step
-from treeprune.tree.model import Node
-from treeprune.tree.paths import Paths
 from treeprune.tree.scores import Summary
 from treeprune.workflows.compare import Comparison
 from treeprune.workflows.evaluate import Evaluation
 from treeprune.workflows.runs import Run
+from treeprune.workflows.segments import Segments
 from treeprune.workflows.splits import NodeSplits
 
 Json = dict[str, Any]
@@ -53,27 +52,20 @@ def _step(step: Step, verdict: Verdict, explain: bool) -> Json:
 def evaluations_object(evaluations: list[Evaluation]) -> Json:
     trees = [
         {"path": e.path, **_summary(e.summary), "failures": e.failures}
-        | ({"by_leaf": list(_leaves(e))} if e.by_leaf else {})
+        | ({"by_leaf": list(_leaves(e.segments))} if e.segments else {})
         for e in evaluations
     ]
     return {"task": evaluations[0].tree.task, "trees": trees}
 
 
-def _leaves(evaluation: Evaluation) -> Iterator[Json]:
-    tree, paths = evaluation.tree, Paths(evaluation.tree)
-    figure = tree.outcome.leaf_figure
-    for index in tree.nodes.widest_leaves():
-        leaf = Node(tree, index)
+def _leaves(segments: Segments) -> Iterator[Json]:
+    described = segments.descriptions()
+    for at in range(len(segments.leaves)):
         scores = {
-            part: {"weight": figures.weight[index], figure: figures.quality[index]}
-            for part, figures in evaluation.by_leaf.items()
+            part: {name: values[at] for name, values in figures.items()}
+            for part, figures in segments.figures.items()
         }
-        yield {
-            "leaf": leaf.id,
-            "rule": paths.rule(index),
-            "prediction": leaf.prediction,
-            "scores": scores,
-        }
+        yield {name: values[at] for name, values in described.items()} | {"scores": scores}
 
 
 def comparison_object(comparison: Comparison) -> Json:

@@ -33,7 +33,7 @@ class SaveCommand:
 
 def save_command(run: Run, settings: Settings) -> SaveCommand:
     output, was_loaded = settings.output, run.procedure is None
-    pruning = ["ccp", *_flags({"loss": settings.pruning.loss})]
+    pruning = ["ccp", *_flags({"loss": run.loss})]
     source = settings.tree if was_loaded else settings.tables.data
     if not isinstance(source, Path):
         return SaveCommand(

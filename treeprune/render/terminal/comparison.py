@@ -1,20 +1,17 @@
 """A comparison's table, for the terminal, a spreadsheet or a Markdown page."""
 
-import csv
-import io
 from collections.abc import Iterator
 
 from rich.console import RenderableType
 
 from treeprune.data.resampling import Part
-from treeprune.outcomes import OUTCOMES
-from treeprune.outcomes.scores import FIGURES
+from treeprune.outcomes.scores import FIGURES, Score
 from treeprune.render.terminal.style import plain, section, table
 from treeprune.settings.methods import METHODS
 from treeprune.support.figures import number, share
 from treeprune.support.text import leaf_count
 from treeprune.workflows.compare import Comparison
-from treeprune.workflows.runs import Procedure
+from treeprune.workflows.runs import Procedure, Run
 
 LEGEND = "● best   ○ cannot be told from the best   ★ the smallest of those"
 
@@ -27,33 +24,38 @@ def method_title(procedure: Procedure) -> str:
 
 def comparison_rows(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
     """Make the header and rows of the table. The first two columns are labels."""
-    entries = comparison.entries
-    several = (
-        len({entry.procedure.algorithm.name for entry in entries if entry.procedure.name != "fit"})
-        > 1
-    )
-    test = entries[0].run.after.held_out
-    headline = FIGURES[OUTCOMES[comparison.task].figures[0]][0]
-    extra = ["cost"] if test and test.cost is not None else ["sse"]
-    header = ["", "method", "depth", "leaves", "train", f"test {headline}"]
-    header += [*(name.replace("sse", "SSE") for name in extra), "time"]
+    entries, marks = comparison.entries, {comparison.best: "●", comparison.recommended: "★"}
+    several = len({e.procedure.algorithm.name for e in entries if e.procedure.name != "fit"}) > 1
     rows = []
     for at, entry in enumerate(entries):
-        summary, test = entry.run.after, entry.run.after.held_out
         procedure, seconds = entry.procedure, entry.run.seconds
-        marks = {comparison.best: "●", comparison.recommended: "★"}
-        spread = f" ± {test.spread:.3f}" if test and test.spread is not None else ""
         rows.append([
             marks.get(at, "○" if entry.like_best else ""),
             f"{procedure.algorithm.name} {procedure.name}" if several else method_title(procedure),
-            number(summary.depth),
-            number(summary.leaves),
-            share(summary.scores[Part.TRAIN].headline, places=3),
-            share(test.headline if test else None, places=3) + spread,
-            *(_brief(getattr(test, name, None)) for name in extra),
+            *_figures(entry.run).values(),
             f"{seconds:.2f}s" if seconds < 9.99 else f"{seconds:.0f}s",
         ])  # fmt: skip
-    return header, rows
+    return ["", "method", *_figures(entries[0].run), "time"], rows
+
+
+def _figures(run: Run) -> dict[str, str]:
+    """Word a run's figures, by heading. A risk tree's crowd out its depth and training score."""
+    summary, test = run.after, run.after.held_out or Score(0, 0)
+    total = {"SSE": _brief(test.sse)} if test.cost is None else {"cost": _brief(test.cost)}
+    if run.shows_risk:
+        names = "auc", "log_loss", "accuracy"
+        shares = {
+            FIGURES[name][0]: share(getattr(test, name), 4 if name == "log_loss" else 3)
+            for name in names
+        }
+        return {"leaves": number(summary.leaves)} | shares | total
+    spread = "" if test.spread is None else f" ± {test.spread:.3f}"
+    return {
+        "depth": number(summary.depth),
+        "leaves": number(summary.leaves),
+        "train": share(summary.scores[Part.TRAIN].headline, places=3),
+        f"test {FIGURES[run.tree.outcome.figures[0]][0]}": share(test.headline, places=3) + spread,
+    } | total
 
 
 def _brief(total: float | None) -> str:
@@ -74,25 +76,14 @@ def comparison_title(comparison: Comparison) -> str:
 def comparison_sections(comparison: Comparison) -> Iterator[RenderableType]:
     header, rows = comparison_rows(comparison)
     body = table(header, rows, labels=2, marked=comparison.recommended)
-    yield section(comparison_title(comparison), body, note=LEGEND)
     chosen = comparison.entries[comparison.recommended]
+    notes = [plain(LEGEND, "dim")]
+    if chosen.run.shows_risk and (test := chosen.run.after.held_out):
+        ranked = f"Ranked by {chosen.run.tree.outcome.loss_name(chosen.run.loss)} on held-out rows."
+        notes.append(plain(f"{ranked} The base rate is {share(test.base_rate, 3)}.", "dim"))
+    yield section(comparison_title(comparison), body, *notes)
     names = {"fit": "fit", "none": f"{chosen.procedure.algorithm.name} unpruned"}
     name = names.get(
         chosen.procedure.name, f"{chosen.procedure.algorithm.name} with {chosen.procedure.name}"
     )
     yield plain(f"Recommended: {name}, {leaf_count(chosen.run.after.leaves)}.")
-
-
-def comparison_markdown(comparison: Comparison) -> str:
-    header, rows = comparison_rows(comparison)
-    rule = ["---", "---", *["---:"] * (len(header) - 2)]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows)) + f"\n{LEGEND}\n"
-
-
-def comparison_csv(comparison: Comparison) -> str:
-    records = [r | {"recommended": int(r["recommended"])} for r in comparison.records()]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(records[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(records)
-    return text.getvalue()

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from treeprune.outcomes.scores import FIGURES, Score
+from treeprune.render.terminal.segments import segment_sections
 from treeprune.render.terminal.style import section, table
 from treeprune.support.figures import number, share
-from treeprune.tree.model import Node
-from treeprune.tree.paths import Paths
 from treeprune.workflows.evaluate import Evaluation
 
 # A wider confusion matrix does not fit a terminal, and a longer list of classes is not read.
 _MATRIX_CLASSES, _LISTED_CLASSES = 8, 50
-_LISTED_LEAVES = 100
 
 
 def evaluation_sections(evaluations: list[Evaluation]) -> Iterator[RenderableType]:
@@ -28,32 +26,8 @@ def evaluation_sections(evaluations: list[Evaluation]) -> Iterator[RenderableTyp
         yield section(f"{evaluation.path}: {size}", table(["", *scores], rows))
         if scores[evaluation.judged].classes:
             yield _classes(scores[evaluation.judged], evaluation.judged)
-        if evaluation.by_leaf:
-            yield from _leaves(evaluation)
-
-
-def _leaves(evaluation: Evaluation) -> Iterator[RenderableType]:
-    """Tabulate the leaves, and their rules apart, since both would not fit a terminal."""
-    tree, by_part = evaluation.tree, evaluation.by_leaf
-    figure, shown = FIGURES[tree.outcome.leaf_figure]
-    leaves = [Node(tree, index) for index in tree.nodes.widest_leaves()[:_LISTED_LEAVES]]
-    header = ["leaf", "predicts"]
-    rows = [
-        [leaf.id, answer if isinstance(answer := leaf.prediction, str) else number(answer)]
-        for leaf in leaves
-    ]
-    for part, figures in by_part.items():
-        header += [f"{part} rows", figure]
-        for row, leaf in zip(rows, leaves, strict=True):
-            weight = figures.weight[leaf.index]
-            row += [number(weight), shown(figures.quality[leaf.index] if weight else None)]
-    rest = f"These are the {len(leaves)} largest of {tree.n_leaves:,} leaves. --json gives all."
-    yield section(
-        "By leaf", table(header, rows, 2), note=rest if len(leaves) < tree.n_leaves else ""
-    )
-    paths = Paths(tree)
-    rules = ([leaf.id, paths.rule(leaf.index)] for leaf in leaves)
-    yield section("Rules", table(["leaf", "rule"], rules, labels=2))
+        if evaluation.segments:
+            yield from segment_sections(evaluation.segments)
 
 
 def _classes(score: Score, part: str) -> RenderableType:

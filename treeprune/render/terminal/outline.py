@@ -9,7 +9,6 @@ from rich.cells import cell_len, set_cell_size
 from treeprune.render import captions
 from treeprune.render.edges import conditions, gap_note
 from treeprune.render.excerpt import Excerpt, Room, branch, fold
-from treeprune.support.figures import number, texts_of
 from treeprune.support.text import clipped, counted, visible, wrapped
 from treeprune.tree.importance import Importance, importances
 from treeprune.tree.model import Model
@@ -65,14 +64,6 @@ def _marked_conditions(excerpt: Excerpt) -> tuple[list[str], bool]:
     return texts, len(marked) > 0
 
 
-def _figures(excerpt: Excerpt) -> list[list[str]]:
-    """Make the columns to the right of the conditions, each under its heading."""
-    tree, at = excerpt.tree, excerpt.indices
-    heading = "weight" if captions.is_weighted(tree) else "rows"
-    weights = texts_of(lambda weight: number(weight, 2), tree.nodes.weight[at])
-    return [[heading, *weights], *tree.outcome.outline_columns(at)]
-
-
 def _endings(excerpt: Excerpt) -> list[str]:
     """Say why each leaf is one, or how many leaves a node hides."""
     reasons = excerpt.tree.nodes.reason_names(excerpt.indices)
@@ -84,7 +75,8 @@ def _endings(excerpt: Excerpt) -> list[str]:
 
 def _table(excerpt: Excerpt, texts: list[str], pen: _Pen) -> Iterator[str]:
     ids = _aligned(["id", *map(str, excerpt.tree.nodes.ids[excerpt.indices].tolist())])
-    figures = list(map("  ".join, zip(*map(_aligned, _figures(excerpt)), strict=True)))
+    columns = excerpt.outcome.outline_columns(excerpt.indices)
+    figures = list(map("  ".join, zip(*map(_aligned, columns), strict=True)))
     endings = ["leaf", *_endings(excerpt)]
     taken = len(ids[0]) + cell_len(figures[0]) + max(map(len, endings)) + 6
     wanted = np.max(2 * excerpt.level + np.fromiter(map(cell_len, texts), int))

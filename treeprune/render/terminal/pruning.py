@@ -9,14 +9,14 @@ from rich.text import Text
 
 from treeprune.data.resampling import Part
 from treeprune.outcomes.base import Outcome
-from treeprune.outcomes.scores import Score
-from treeprune.pruning.path import Path
+from treeprune.outcomes.scores import FIGURES, Score
 from treeprune.pruning.verdict import Verdict
 from treeprune.render.terminal.style import section, table
 from treeprune.settings.methods import METHODS
-from treeprune.support.figures import number, share
+from treeprune.support.figures import number
 from treeprune.support.text import counted
 from treeprune.tree.history import Step
+from treeprune.tree.path import Path
 from treeprune.tree.scores import Summary
 from treeprune.workflows.runs import Run
 
@@ -48,22 +48,27 @@ def summary_rows(result: Run) -> tuple[list[str], list[list[str]]]:
         for size in ("depth", "nodes", "leaves")
     ]
     for part, score in result.after.scores.items():
-        figures = [headline_figures(summary.scores[part]) for summary in summaries]
+        figures = [_figures(summary.scores[part], result) for summary in summaries]
         for at, name in enumerate(figures[-1]):
             count = f" ({counted(score.rows, 'row')})" if at == 0 else ""
             rows.append([f"{part} {name}{count}", *(shown[name] for shown in figures)])
     return ["", *(("before", "after") if result.before else ("tree",))], rows
 
 
-def headline_figures(score: Score) -> dict[str, str]:
-    headline = share(score.headline) + (
-        f" ± {score.spread:.3f}" if score.spread is not None else ""
+def _figures(score: Score, run: Run) -> dict[str, str]:
+    """Word a score's main figures, by name."""
+    headline, *_ = run.tree.outcome.figures
+    names = (
+        [headline, "base_rate", "auc", "log_loss", "sse"] if run.shows_risk else [headline, "sse"]
     )
-    cost = {} if score.cost is None else {"cost": number(score.cost)}
-    return {
-        "R²" if score.accuracy is None else "accuracy": headline,
-        "SSE": number(score.sse),
-    } | cost
+    if run.tree.schema.target.cutoff is not None:
+        names.append("recall")
+    if score.cost is not None:
+        names.append("cost")
+    figures = {FIGURES[name][0]: FIGURES[name][1](getattr(score, name)) for name in names}
+    if score.spread is not None:
+        figures[FIGURES[headline][0]] += f" ± {score.spread:.3f}"
+    return figures
 
 
 def _estimate_note(summary: Summary) -> str:
