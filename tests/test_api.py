@@ -131,7 +131,7 @@ def test_the_training_file_is_never_replaced(tmp_path):
 
 def test_export_takes_its_format_from_the_suffix(tmp_path):
     treeprune.grow(toy(), "y").export(path=tmp_path / "tree.sql")
-    assert (tmp_path / "tree.sql").read_text().endswith(" AS prediction\nFROM data\n")
+    assert (tmp_path / "tree.sql").read_text().startswith("SELECT\n")
 
 
 @pytest.mark.parametrize(

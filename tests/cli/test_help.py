@@ -10,7 +10,7 @@ import pytest
 
 from treeprune.settings.commands import COMMANDS, settings_of
 
-NUMERICAL = {"numpy", "pandas", "scipy", "sklearn", "pyarrow", "Cython", "cython"}
+NUMERICAL = {"numpy", "pandas", "scipy", "sklearn", "pyarrow", "Cython", "cython", "sqlglot"}
 
 
 def imports_and_output(*arguments, **environment):

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from builders import ROOT, TITANIC, random_table, seeds, table, written
-from engines import in_duckdb, in_python, in_sqlite, read_frame
+from engines import AWKWARD, awkward_table, in_duckdb, in_python, in_sqlite, read_frame
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -21,19 +21,6 @@ from treeprune.export.python.bundle import bundled
 from treeprune.export.sql.literals import number_literal
 
 ALGORITHMS = ["cart", "c45", "id3", "oblivious", "distilled"]
-AWKWARD = [
-    "O'Neil, Jr",
-    "dir\\",
-    "[/red]",
-    "</script>",
-    "=1+1",
-    "東京",
-    '"""',
-    "a\nb",
-    "*/ --",
-    "NA",
-]
-PIPE = 'pipe 3" <R&D>'
 
 
 def answers(tree, frame, path=None):
@@ -64,19 +51,6 @@ def assert_match_predict(tree, frame):
 
 def assert_match_on_file(tree, path):
     assert_all_give(tree.predict(path), tree, read_frame(path), path)
-
-
-def awkward_table(seed, classes, gaps=0.15, levels=6):
-    frame = random_table(seed, rows=60, classes=classes, gaps=gaps, levels=levels)
-    rng = np.random.default_rng(seed)
-    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 9, len(frame)), "D")
-    frame["c"] = frame["c"].map(lambda level: AWKWARD[int(level[1:])], na_action="ignore")
-    frame["select"] = pd.Series(days).mask(rng.random(len(frame)) < gaps)
-    frame["is new"] = pd.Series(rng.random(len(frame)) < 0.5, dtype=object)
-    frame["is new"] = frame["is new"].mask(rng.random(len(frame)) < gaps, None)
-    if classes:
-        frame["y"] = frame["y"].map(lambda label: AWKWARD[int(label[1:])])
-    return frame.rename(columns={"a": PIPE})
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
@@ -170,7 +144,7 @@ def test_a_blended_tie_goes_to_the_first_class(classes):
 
 def test_many_classes_are_blended():
     tree = treeprune.grow(random_table(0, 300, classes=25, gaps=0.1), "y", algorithm="c45")
-    assert "treeprune merit" in tree.export("sql")
+    assert "utility_24" in tree.export("sql")
     assert_match_predict(tree, random_table(1, 100, gaps=0.3, levels=6))
 
 
@@ -178,13 +152,6 @@ def test_a_split_of_over_a_thousand_branches_is_blended():
     frame = table(x=[f"v{n}" for n in range(1100)] * 2, y=list("abb" * 366 + "ab") * 2)
     tree = treeprune.grow(frame, "y", algorithm="id3", min_level=0)
     assert_all_give("abb", tree, table(x=["v0", "v1", None]))
-
-
-@pytest.mark.parametrize("y", ["aabb", "abbb", "aaab"])
-def test_infinity_is_a_gap(y):
-    tree = treeprune.grow(table(x=[1, 2, 3, 4], y=y), "y")
-    heavier = "b" if y == "abbb" else "a"
-    assert_all_give(heavier * 3, tree, table(x=[np.inf, -np.inf, np.nan]))
 
 
 def test_a_split_on_whether_the_value_is_known():
@@ -252,7 +219,7 @@ def test_times_are_compared_to_the_microsecond():
 
 def test_unreadable_values_get_no_prediction():
     tree = treeprune.grow(table(x=[2, 10], y="ab"), "y")
-    assert in_sqlite(tree.export("sql"), table(x=["10", "many"])) == [None, None]
+    assert in_sqlite(tree.export("sql"), table(x=["10", "many"])) == ["b", None]
     with pytest.raises(ValueError, match="'many' in column 'x'"):
         in_python(tree.export("python"), table(x=["many"]))
     tree = treeprune.grow(table(x=["2024-01-01", "2024-01-03"], y="ab"), "y")

@@ -7,6 +7,7 @@ from treeprune.errors import InputError, notices
 from treeprune.settings.formats import FORMATS
 from treeprune.settings.run import Settings, value_of
 from treeprune.support.advice import option
+from treeprune.support.text import either
 from treeprune.tree.model import Model
 
 
@@ -17,6 +18,10 @@ def export(tree: Model, to: str, settings: Settings) -> str | bytes:
             notices.warning(
                 f"{option(name)} is for pictures. The {to} export holds the whole tree."
             )
+    for name in ("dialect", "columns", "keep", "unquoted"):
+        if name not in takes and name in settings.explicit:
+            readers = either([other for other in FORMATS if name in FORMATS[other].options])
+            raise InputError(f"{option(name)} applies only to an export to {readers}.")
     return resolve_name(FORMATS[to].writer)(tree, *(value_of(settings, name) for name in takes))
 
 

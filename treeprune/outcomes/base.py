@@ -122,6 +122,10 @@ class Outcome(ABC):
         """Give predictions as Python users expect them."""
         return decisions
 
+    def output_columns(self, outputs: Floats) -> dict[str, Floats]:
+        """Give the columns that `predict` writes between the prediction and the leaf, by name."""
+        return {}
+
     def utilities(self, outputs: Floats) -> tuple[Floats, float]:
         """Give the amounts that a blend must add up to decide, and how near is a tie."""
         return outputs, 0.0

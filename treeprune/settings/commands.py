@@ -69,7 +69,10 @@ COMMANDS: dict[str, dict[str, list[str]]] = {
         "Running": ["jobs"],
     },
     "show": {"Output": ["node", "depth"]},
-    "export": {"Output": ["to", "output", "node", "depth", "table"]},
+    "export": {
+        "Output": ["to", "output", "node", "depth", "columns"],
+        "SQL": ["dialect", "table", "keep", "unquoted"],
+    },
     "splits": {"Output": ["node", "criterion"], "Reading": ["train", *_READING]},
     "columns": {
         "Columns": ["target", "task", "features", "drop", "categorical", "numeric", "weight"],

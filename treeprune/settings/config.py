@@ -15,6 +15,7 @@ from treeprune.support.advice import flag, near_miss, suggestion
 # These mean something else to the other commands, which take them only from their own section.
 _TOP_LEVEL_REACH = {
     "data": ("grow", "compare", "fit", "columns"),
+    "keep": ("predict",),
     "max_leaves": ("grow", "prune", "fit", "compare"),
     "output": ("grow", "prune", "fit", "compare"),
 }
@@ -45,7 +46,7 @@ def _config_layers(path: Path, command: str) -> list[Values]:
     sections = {}
     for key in list(document):
         name = key.casefold()
-        if name in COMMANDS and (name != "prune" or isinstance(document[key], dict)):
+        if name in COMMANDS and _is_section(name, document[key]):
             if name in sections:
                 raise InputError(f"{path}: the section {name} is given twice. Keep one.")
             sections[name] = _config_layer(document.pop(key) or {}, path, f", section {name}")
@@ -55,6 +56,11 @@ def _config_layers(path: Path, command: str) -> list[Values]:
         if command in _TOP_LEVEL_REACH.get(name, [command])
     }
     return [top_level, sections.get(command, {})]
+
+
+def _is_section(name: str, value: object) -> bool:
+    """Tell a command's section from a setting of the same name, as `prune` and `columns` are."""
+    return name not in DEFINITIONS or isinstance(value, dict)
 
 
 def _config_layer(written: object, path: Path, section: str) -> Values:

@@ -9,7 +9,7 @@ from msgspec import Meta, structs
 
 from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.settings.fields import Amount, Names, Share, Source, Whole, about
-from treeprune.settings.formats import FORMATS
+from treeprune.settings.formats import DIALECTS, FORMATS
 from treeprune.settings.methods import METHODS
 from treeprune.settings.options import (
     ColumnOptions,
@@ -100,6 +100,15 @@ class Settings(Options, frozen=True):
         "Output", "The format. Default: by the output's suffix.", among=FORMATS)] = None
     table: Annotated[str, about(
         "Output", "The table that exported SQL reads.")] = "data"
+    dialect: Annotated[str | None, about(
+        "Output", "The engine that runs exported SQL. Default: both SQLite and DuckDB.",
+        among=DIALECTS)] = None
+    unquoted: Annotated[bool, about(
+        "Output", "The SQL table was made with unquoted names, so the engine changed their "
+        "case.")] = False
+    columns: Annotated[Names, about(
+        "Output", "What exported SQL or Python gives, such as prediction,probability,leaf. "
+        "Default: prediction in SQL, and all in Python.")] = ()
     keep: Annotated[Names, about(
         "Output", "Copy these input columns to the output.")] = ()
     raw: Annotated[bool, about(

@@ -1,20 +1,26 @@
 """A tree as a Python function that needs only the standard library."""
 
+import inspect
 import itertools
 import keyword
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from treeprune.data.schema import Column
-from treeprune.export.python.bundle import bundled, bundled_names
+from treeprune.export.outputs import LEAF, PREDICTION, chosen_columns, figures_of
+from treeprune.export.python.bundle import bundled, bundled_names, reader_options
+from treeprune.export.python.descent import descend
+from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model, Node
 from treeprune.tree.nodes import ANY_VALUE, SHARED
 from treeprune.tree.splits import Split
 
 # Nobody reads more ifs than this, and Python is slow to compile them. A table takes their place.
 _READABLE_NODES = 1_000
+# Nor more values in all the leaves than this.
+_READABLE_VALUES = 20_000
 _OPENING = '''\
 """A decision tree, exported by treeprune. It needs only the standard library."""
 
@@ -22,45 +28,54 @@ from __future__ import annotations
 '''
 _SIGNATURE = '''\
 def predict(row):
-    """The prediction for a mapping of column names to values. None, NaN and "" are gaps."""'''
+    """The prediction for a mapping of column names to values. None, NaN and "" are gaps."""
+    return predict_columns(row)["prediction"]
 
 
-def to_python(tree: Model) -> str:
-    return _Program(tree).text()
+def predict_columns(row):
+    """The columns that `treeprune predict` writes for such a row, by name."""'''
+
+
+def to_python(tree: Model, columns: Sequence[str] = ()) -> str:
+    every = [PREDICTION, *figures_of(tree), LEAF]
+    return _Program(tree, chosen_columns(tree, [PREDICTION, *columns]) if columns else every).text()
 
 
 class _Program:
-    def __init__(self, tree: Model) -> None:
+    def __init__(self, tree: Model, names: list[str]) -> None:
         self._tree, self._splits, self._classes = tree, tree.splits(), tree.schema.target.classes
         self._columns = {at: tree.schema.columns[at] for at in tree.used_columns}
         self._variables = dict(zip(self._columns, _variables(self._columns.values()), strict=True))
-        self._is_small = tree.n_nodes <= _READABLE_NODES
+        self._names = names
+        self._figures = {name: each for name, each in figures_of(tree).items() if name in names}
+        self._is_small = (
+            tree.n_nodes <= _READABLE_NODES and tree.n_leaves * len(names) <= _READABLE_VALUES
+        )
         self._has_table = not self._is_small or any(f.shares_rows for f in self._splits.values())
-        self._utilities, self._tie = tree.outcome.utilities(tree.outcome.outputs)
 
     def text(self) -> str:
         kinds = [column.kind for column in self._columns.values()]
         imports, definitions = bundled([*kinds, "table"] if self._has_table else kinds)
-        body = [*self._readings(), *(self._ifs() if self._is_small else [self._from_table(0)])]
+        if self._is_small:
+            body = list(self._ifs())
+        else:
+            body = ["return _from_table(descend(NODES, values), values)"]
+            definitions.append(inspect.getsource(descend).rstrip())
         parts = [
             "\n".join([_OPENING, *imports]).rstrip(),
-            "\n    ".join([_SIGNATURE, *body]),
-            *self._data(),
+            "\n    ".join([_SIGNATURE, *self._readings(), *body]),
+            *self._levels(),
+            *(self._table() if self._has_table else ()),
             *definitions,
         ]
         return "\n\n\n".join(parts) + "\n"
 
     def _readings(self) -> Iterator[str]:
         for at, column in self._columns.items():
-            switches = {
-                "comma": column.notation == "comma",
-                "month_first": column.notation == "mdy",
-                "lenient": column.lenient,
-            }
-            options = "".join(f", {name}=True" for name, is_on in switches.items() if is_on)
-            if column.kind == "category":
-                options = f", LEVELS[{column.name!r}]"
-            yield f"{self._variables[at]} = read_{column.kind}(row, {column.name!r}{options})"
+            levels = [f"LEVELS[{column.name!r}]"] if column.kind == "category" else []
+            options = (f"{name}={value!r}" for name, value in reader_options(column).items())
+            arguments = ", ".join(["row", repr(column.name), *levels, *options])
+            yield f"{self._variables[at]} = read_{column.kind}({arguments})"
         if self._has_table:
             yield f"values = [{', '.join(self._variables.values())}]"
 
@@ -75,12 +90,12 @@ class _Program:
                 continue
             node, indent = item
             if (split := self._splits.get(node)) is None:
-                yield f"{indent}return {Node(tree, node).prediction!r}"
+                yield f"{indent}return {self._answer(Node(tree, node))!r}"
                 continue
             conditions = self._conditions(split)
             if SHARED in conditions:
                 yield f"{indent}if {conditions.pop(SHARED)}"
-                yield f"{indent}    {self._from_table(node)}"
+                yield f"{indent}    return _from_table({node}, values)"
             children = {split.children.start + way: text for way, text in conditions.items()}
             last = max(reversed(children), key=sizes.__getitem__, default=None)
             if last is not None:
@@ -103,7 +118,7 @@ class _Program:
             return conditions | {split.default_branch: _among(name, tested, "!=", "not in")}
         if split.threshold == ANY_VALUE and split.gap_branch == 1:
             return {0: f"{name} is not None:", 1: f"{name} is None:"}
-        note = f"  # {column.text_of(split.threshold)}" if column.kind == "date" else ""
+        note = f"  # {column.text_of(split.threshold)}" if column.kind != "number" else ""
         conditions = {SHARED: f"{name} is None:"} if split.gap_branch == SHARED else {}
         for way, sign in enumerate(("<=", ">")):
             gaps = f"{name} is None or " if way == split.gap_branch else f"{name} is not None and "
@@ -111,27 +126,49 @@ class _Program:
             conditions[way] = f"{gaps}{name} {sign} {split.threshold!r}:{note}"
         return conditions
 
-    def _from_table(self, node: int) -> str:
-        totals = f"blend(NODES, {node}, values)"
-        if self._classes:
-            return f"return best_class(CLASSES, {totals}, {self._tie!r})"
-        return f"return {totals}.get(0, 0.0)"
+    def _answer(self, leaf: Node) -> dict[str, object]:
+        found: dict[str, object] = {PREDICTION: leaf.prediction, LEAF: leaf.id}
+        found |= {name: float(each[leaf.index]) for name, each in self._figures.items()}
+        return {name: found[name] for name in self._names}
 
-    def _data(self) -> Iterator[str]:
+    def _levels(self) -> Iterator[str]:
         if categories := [column for column in self._columns.values() if column.kind == "category"]:
             lines = (f"    {column.name!r}: {_levels(column)!r},\n" for column in categories)
             note = "# Each category's level. Rare ones that were pooled share one.\n"
             yield f"{note}LEVELS = {{\n{''.join(lines)}}}"
-        if self._has_table:
-            if self._classes:
-                yield f"CLASSES = {list(self._classes)!r}"
-            yield "\n    ".join(["NODES = [", *self._rows()]) + "\n]"
 
-    def _rows(self) -> Iterator[str]:
+    def _table(self) -> Iterator[str]:
+        """Write the table of nodes, and the function that answers from it."""
+        outcome = self._tree.outcome
+        utilities, tie = outcome.utilities(outcome.outputs)
+        amounts = list(utilities.T)
+        decision = f"best_class(CLASSES, totals, {tie!r})"
+        found = {PREDICTION: decision if self._classes else "totals.get(0, 0.0)", LEAF: "IDS[node]"}
+        for at, (name, each) in enumerate(self._figures.items()):
+            # Without costs, the probabilities are the utilities.
+            is_held = at < len(amounts) and np.array_equal(each, amounts[at])
+            found[name] = f"totals.get({at if is_held else len(amounts)}, 0.0)"
+            if not is_held:
+                amounts.append(each)
+        yield "\n    ".join(
+            [
+                "def _from_table(node, values):",
+                "totals = blend(NODES, node, values)",
+                "return {",
+                *(f"    {name!r}: {found[name]}," for name in self._names),
+                "}",
+            ]
+        )
+        if self._classes:
+            yield f"CLASSES = {list(self._classes)!r}"
+        yield f"IDS = {self._tree.nodes.ids.tolist()!r}"
+        yield "\n    ".join(["NODES = [", *self._rows(np.column_stack(amounts))]) + "\n]"
+
+    def _rows(self, by_node: Floats) -> Iterator[str]:
         """Write the nodes, in the form that `blend` describes."""
         outputs: list[dict[int, float]] = [{} for _ in range(self._tree.n_nodes)]
-        leaves, places = np.nonzero(self._utilities * self._tree.nodes.is_leaf[:, None])
-        amounts = self._utilities[leaves, places].tolist()
+        leaves, places = np.nonzero(by_node * self._tree.nodes.is_leaf[:, None])
+        amounts = by_node[leaves, places].tolist()
         for leaf, place, amount in zip(leaves.tolist(), places.tolist(), amounts, strict=True):
             outputs[leaf][place] = amount
         positions = {at: position for position, at in enumerate(self._columns)}
@@ -154,7 +191,7 @@ class _Program:
 
 def _variables(columns: Iterable[Column]) -> Iterator[str]:
     """Choose a name for each column's value that hides nothing else in the function."""
-    taken = {"row", "values", *keyword.kwlist, *bundled_names()}
+    taken = {"row", "values", "descend", *keyword.kwlist, *bundled_names()}
     for column in columns:
         name = re.sub(r"[^a-z0-9]+", "_", column.name.lower()).strip("_")
         name = stem = name if name[:1].isalpha() else f"column_{name}".rstrip("_")

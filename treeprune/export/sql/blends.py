@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from treeprune.errors import InputError
-from treeprune.export.sql.literals import number_literal, text_literal
+from treeprune.export.sql.literals import number_literal
 from treeprune.export.sql.predicates import Conditions
+from treeprune.export.sql.subqueries import Subqueries, indented, listed
+from treeprune.export.sql.syntax import Syntax
 from treeprune.support.advice import option
 from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
@@ -22,8 +24,6 @@ _MOST_CLASSES = 500
 _MOST_STACK = 52
 # Comparing classes repeats each sum. Beyond this many characters, a subquery names the sums.
 _MOST_REPEATED = 200_000
-# Keeps SQLite from merging a subquery into its parent, which would repeat the sums after all.
-_FENCE = f"LIMIT {2**62 - 1} OFFSET 0"
 
 
 class _Sum(NamedTuple):
@@ -33,55 +33,53 @@ class _Sum(NamedTuple):
 
     def times(self, factor: str) -> "_Sum":
         text = f"({self.text})" if self.stack else self.text
-        return _Sum(f"{text}\n  * {factor}", self.stack + 1)
+        return _Sum(f"{text}\n          * {factor}", self.stack + 1)
 
 
-def blended_prediction(
-    tree: Model, splits: dict[int, Split], conditions: Conditions, whole: str, source: str
-) -> tuple[str, str]:
-    """Write the query's expression and source, given the expression for unshared rows."""
-    sums = _Sums(tree, splits, conditions)
-    utility, tie = tree.outcome.utilities(tree.outcome.outputs)
-    if not (classes := tree.schema.target.classes):
-        return _otherwise(whole, sums.of(utility[:, 0])), source
-    if len(classes) > _MOST_CLASSES:
-        raise _beyond_sql(f"over {_MOST_CLASSES} classes")
-    totals = [f"({sums.of(column)})" for column in utility.T]
-    if len(classes) <= 2 or (len(classes) - 1) * sum(map(len, totals)) <= _MOST_REPEATED:
-        return _otherwise(whole, _best_class(classes, totals, tie)), source
-    unshared = '"treeprune class"'
-    names = [f'"treeprune merit {at}"' for at in range(len(classes))]
-    columns = ",\n".join(
-        f"CASE WHEN {unshared} IS NULL THEN {total} END AS {name}"
-        for total, name in zip(totals, names, strict=True)
-    )
-    source = f"(SELECT *, {whole} AS {unshared}\nFROM {source} {_FENCE}) AS data"
-    source = f"(SELECT *,\n{columns}\nFROM {source} {_FENCE}) AS data"
-    return _otherwise(unshared, _best_class(classes, names, tie)), source
+class Blends:
+    """Sums over the leaves of a value times the share of the row that reaches the leaf.
 
+    `whole` is a column's expression for the rows that reach one leaf, and NULL for the others.
+    """
 
-def _otherwise(whole: str, blended: str) -> str:
-    return f"COALESCE({whole},\n/* A gap or an unseen category: blend the branches. */\n{blended})"
-
-
-def _best_class(classes: tuple[str, ...], totals: list[str], tie: float) -> str:
-    """Choose the first class that no later one beats by more than a tie."""
-    whens = []
-    for at, name in enumerate(classes[:-1]):
-        holds = (f"{totals[at]} >= {rival} - {number_literal(tie)}" for rival in totals[at + 1 :])
-        whens.append(f"WHEN {' AND '.join(holds)} THEN {text_literal(name)}")
-    last = text_literal(classes[-1])
-    return "\n".join(["CASE", *whens, f"ELSE {last} END"]) if whens else last
-
-
-class _Sums:
-    """Sums over the leaves of a value times the share of the row that reaches the leaf."""
-
-    def __init__(self, tree: Model, splits: dict[int, Split], conditions: Conditions) -> None:
+    def __init__(
+        self,
+        tree: Model,
+        splits: dict[int, Split],
+        conditions: Conditions,
+        syntax: Syntax,
+        subqueries: Subqueries,
+    ) -> None:
+        self._tree, self._syntax, self._subqueries = tree, syntax, subqueries
         self._nodes, self._splits, self._shares = tree.nodes, splits, tree.nodes.branch_shares()
         self._ways = {node: conditions.by_way(split) for node, split in splits.items()}
 
-    def of(self, values: Floats) -> str:
+    def figure(self, whole: list[str], values: Floats) -> list[str]:
+        return _otherwise(whole, [self._sum(values)])
+
+    def prediction(self, whole: list[str]) -> list[str]:
+        outcome, subqueries = self._tree.outcome, self._subqueries
+        utility, tie = outcome.utilities(outcome.outputs)
+        if not (classes := outcome.target.classes):
+            return self.figure(whole, utility[:, 0])
+        if len(classes) > _MOST_CLASSES:
+            raise _beyond_sql(f"over {_MOST_CLASSES} classes")
+        totals = [f"({self._sum(column)})" for column in utility.T]
+        if len(classes) > 2 and (len(classes) - 1) * sum(map(len, totals)) > _MOST_REPEATED:
+            subqueries.is_fenced, level = True, subqueries.next_level
+            whole = [subqueries.add(level, "unshared", "class", whole)]
+            totals = [
+                subqueries.add(
+                    level + 1,
+                    "utility",
+                    str(at),
+                    [f"CASE WHEN {whole[0]} IS NULL THEN {total} END"],
+                )
+                for at, total in enumerate(totals)
+            ]
+        return _otherwise(whole, _best_class(list(map(self._syntax.text, classes)), totals, tie))
+
+    def _sum(self, values: Floats) -> str:
         """Write a sum, nested as the tree is, so that each condition appears about once."""
         sizes = self._nodes.sum_leaves(values != 0)
         counts, amounts = sizes.tolist(), values.tolist()
@@ -112,11 +110,25 @@ class _Sums:
         by_way = {child - first: amount for child, amount in amounts.items()}
         by_way[SHARED] = sum(amount * self._shares[child] for child, amount in amounts.items())
         whens = [
-            f"WHEN {ways[way]} THEN {number_literal(amount)}"
+            f"WHEN {ways[way]} THEN {self._syntax.double(amount)}"
             for way, amount in by_way.items()
             if way in ways
         ]
         return f"CASE {' '.join(whens)} ELSE 0 END" if whens else "0"
+
+
+def _otherwise(whole: list[str], blended: list[str]) -> list[str]:
+    note = "/* A gap or an unseen category: blend the branches. */"
+    return ["COALESCE(", *indented(listed([whole, [note, *blended]])), ")"]
+
+
+def _best_class(classes: list[str], totals: list[str], tie: float) -> list[str]:
+    """Choose the first class that no later one beats by more than a tie."""
+    whens = []
+    for at, name in enumerate(classes[:-1]):
+        holds = (f"{totals[at]} >= {rival} - {number_literal(tie)}" for rival in totals[at + 1 :])
+        whens.append(f"WHEN {' AND '.join(holds)} THEN {name}")
+    return ["CASE", *indented([*whens, f"ELSE {classes[-1]}"]), "END"] if whens else classes
 
 
 def _along(path: list[tuple[_Sum | None, str]]) -> _Sum:
@@ -127,7 +139,7 @@ def _along(path: list[tuple[_Sum | None, str]]) -> _Sum:
         if len(runs) == 1:
             assert totals[0] is not None
             return totals[0]
-        products = ("(" + "\n  * ".join(factor for _, factor in run) + ")" for run in runs)
+        products = ("(" + "\n          * ".join(factor for _, factor in run) + ")" for run in runs)
         path = list(zip(totals, products, strict=True))
 
 
@@ -143,7 +155,7 @@ def _added(terms: list[_Sum]) -> _Sum | None:
         groups = [terms[start : start + _CHAIN] for start in range(0, len(terms), _CHAIN)]
         terms = [
             _Sum(
-                "\n+ ".join(term.text for term in group),
+                "\n        + ".join(term.text for term in group),
                 max(term.stack + 2 if at else term.stack for at, term in enumerate(group)),
             )
             for group in groups

@@ -1,90 +1,111 @@
-"""A tree as one SQL query, in the SQL that SQLite and DuckDB share."""
+"""A tree as one SQL query."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
 
-from treeprune.export.sql.blends import blended_prediction
-from treeprune.export.sql.literals import identifier, number_literal, text_literal
+from treeprune.data.schema import MANY_LEVELS
+from treeprune.export.outputs import LEAF, PREDICTION, chosen_columns, figures_of
+from treeprune.export.predictions import _renamed
+from treeprune.export.sql.blends import Blends
+from treeprune.export.sql.cases import Cases
+from treeprune.export.sql.dialects import BY_BASE, SQLITE_AND_DUCKDB
 from treeprune.export.sql.predicates import Conditions
+from treeprune.export.sql.subqueries import Subqueries, indented, listed
+from treeprune.export.sql.syntax import Syntax
+from treeprune.settings.formats import DIALECTS
 from treeprune.tree.model import Model
-from treeprune.tree.nodes import SHARED
-from treeprune.tree.splits import Split
 
-# SQLite's parser, before version 3.46, has room for about a dozen CASEs inside one another.
-_NESTING = 10
-
-
-def to_sql(tree: Model, table: str = "data") -> str:
-    splits, conditions = tree.splits(), Conditions(tree)
-    source = "data" if table == "data" else f"{_table_name(table)} AS data"
-    prediction = "\n".join(_Cases(tree, splits, conditions).lines())
-    if any(split.shares_rows for split in splits.values()):
-        prediction, source = blended_prediction(tree, splits, conditions, prediction, source)
-    if unreadable := conditions.unreadable():
-        checks = "".join(f"  WHEN {condition} THEN NULL\n" for condition in unreadable)
-        prediction = (
-            f"CASE /* NULL where a number or a date is held as other text */\n{checks}"
-            f"ELSE {prediction} END"
-        )
-    return f"SELECT {prediction} AS prediction\nFROM {source}\n"
+# An engine that merges the subqueries repeats a column's reading at every split on it. Up to this
+# many nodes that is cheap, and lets a WHERE around the query use the table's indexes.
+_FEW_NODES = 100
 
 
-def _table_name(table: str) -> str:
+def to_sql(
+    tree: Model,
+    table: str = "data",
+    dialect: str | None = None,
+    columns: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    unquoted: bool = False,
+) -> str:
+    syntax = Syntax(BY_BASE[DIALECTS[dialect]] if dialect else SQLITE_AND_DUCKDB, unquoted)
+    names = chosen_columns(tree, columns or [PREDICTION])
+    known = [tree.schema.target.name, *(column.name for column in tree.schema.columns)]
+    kept = list(dict.fromkeys(keep))
+    subqueries = Subqueries(syntax, _table(table, syntax), [*known, *kept])
+    subqueries.is_fenced = tree.n_nodes > _FEW_NODES or any(
+        tree.schema.columns[at].n_codes > MANY_LEVELS for at in tree.used_columns
+    )
+    items = [
+        [_kept(name, new, syntax)] for name, new in zip(kept, _renamed(kept, names), strict=True)
+    ]
+    outputs = _Outputs(tree, syntax, subqueries)
+    for name in names:
+        *lines, last = outputs.expression(name)
+        items.append([*lines, f"{last} AS {_alias(name, syntax)}"])
+    return "\n".join(["SELECT", *indented(listed(items)), *subqueries.source(), ""])
+
+
+def _table(table: str, syntax: Syntax) -> str:
     """Quote a table's name, in which sales.orders is a table in a schema."""
+    if table == "data":
+        return table
     parts = table.split(".")
-    return ".".join(map(identifier, parts if all(map(str.isidentifier, parts)) else [table]))
+    parts = parts if all(map(str.isidentifier, parts)) else [table]
+    return f"{'.'.join(map(syntax.stored_name, parts))} AS data"
 
 
-class _Cases:
-    """The prediction for a row that reaches a leaf, and NULL for one that is shared out.
+def _kept(name: str, new_name: str, syntax: Syntax) -> str:
+    cell = f"data.{syntax.stored_name(name)}"
+    return cell if new_name == name else f"{cell} AS {syntax.identifier(new_name)}"
 
-    A split's last way needs no test and no CASE of its own: it continues the list of WHENs.
-    In a deep tree that is the way with the most leaves, so each nested CASE holds at most half
-    the leaves of the one around it.
-    """
 
-    def __init__(self, tree: Model, splits: dict[int, Split], conditions: Conditions) -> None:
-        self._splits, self._conditions = splits, conditions
-        self._is_deep = tree.depth > _NESTING
-        self._leaves: list[float] = tree.nodes.sum_up(tree.nodes.is_leaf).tolist()
-        # By leaf. The way that leads to no single node leads to NULL.
-        leaves = np.flatnonzero(tree.nodes.is_leaf)
-        answers = [
-            text_literal(answer) if isinstance(answer, str) else number_literal(answer)
-            for answer in tree.outcome.named(tree.outcome.decisions[leaves])
-        ]
-        self._answers = dict(zip(leaves.tolist(), answers, strict=True)) | {SHARED: "NULL"}
+def _alias(name: str, syntax: Syntax) -> str:
+    is_plain = name in (PREDICTION, LEAF) and syntax.dialect.base != "snowflake"  # it would be LEAF
+    return name if is_plain else syntax.identifier(name)
 
-    def lines(self) -> Iterator[str]:
-        if not self._splits:
-            yield self._answers[0]
-            return
-        yield "CASE"
-        # A finished line, or a node with its indent and the conditions that its WHENs repeat.
-        waiting: list[str | tuple[int, str, str]] = ["END", (0, "  ", "")]
-        while waiting:
-            if isinstance(item := waiting.pop(), str):
-                yield item
-            else:
-                waiting += reversed(self._whens(*item))
 
-    def _whens(self, node: int, indent: str, given: str) -> list[str | tuple[int, str, str]]:
-        if node in self._answers:
-            opening = f"WHEN {given.removesuffix(' AND ')} THEN" if given else "ELSE"
-            return [f"{indent}{opening} {self._answers[node]}"]
-        split = self._splits[node]
-        last = split.default_branch
-        if self._is_deep or last == SHARED:
-            last = max(split.children, key=self._leaves.__getitem__) - split.children.start
-        items: list[str | tuple[int, str, str]] = []
-        for way, condition in self._conditions.by_way(split, without=last).items():
-            child = way if way == SHARED else split.children.start + way
-            if child in self._answers:
-                items.append(f"{indent}WHEN {given}{condition} THEN {self._answers[child]}")
-            elif self._is_deep and self._leaves[child] > 2**_NESTING:
-                items.append((child, indent, f"{given}{condition} AND "))
-            else:
-                opening = f"{indent}WHEN {given}{condition} THEN CASE"
-                items += [opening, (child, indent + "  ", ""), f"{indent}END"]
-        return [*items, (split.children.start + last, indent, given)]
+class _Outputs:
+    """The expression of each column that the query gives."""
+
+    def __init__(self, tree: Model, syntax: Syntax, subqueries: Subqueries) -> None:
+        self._tree, self._syntax, self._figures = tree, syntax, figures_of(tree)
+        self._leaves = np.flatnonzero(tree.nodes.is_leaf)
+        splits = tree.splits()
+        conditions = Conditions(tree, splits, syntax, subqueries)
+        self._cases = Cases(tree, splits, conditions, syntax.dialect.nesting)
+        unreadable = conditions.is_unreadable
+        self._guard = [f"  WHEN {unreadable} THEN NULL"] if unreadable else []
+        self._blends = None
+        if any(split.shares_rows for split in splits.values()):
+            self._blends = Blends(tree, splits, conditions, syntax, subqueries)
+
+    def expression(self, name: str) -> list[str]:
+        values = self._values(name)
+        if self._tree.n_nodes == 1:
+            return [values[0]]
+        whens = self._cases.whens(values)
+        if self._blends is None or name == LEAF:
+            return ["CASE", *self._guard, *whens, "END"]
+        whole = ["CASE", *whens, "END"]
+        if name == PREDICTION:
+            lines = self._blends.prediction(whole)
+        else:
+            lines = self._blends.figure(whole, self._figures[name])
+        return ["CASE", *self._guard, "  ELSE", *indented(lines), "END"] if self._guard else lines
+
+    def _values(self, name: str) -> dict[int, str]:
+        """Write the column's value at each node that has one of its own."""
+        tree, syntax = self._tree, self._syntax
+        if name == LEAF:
+            return dict(enumerate(map(str, tree.nodes.ids.tolist())))
+        if name == PREDICTION:
+            values = tree.outcome.named(tree.outcome.decisions[self._leaves])
+        else:
+            values = self._figures[name][self._leaves].tolist()
+        literals = {
+            value: syntax.text(value) if isinstance(value, str) else syntax.double(value)
+            for value in set(values)
+        }
+        return dict(zip(self._leaves.tolist(), map(literals.__getitem__, values), strict=True))

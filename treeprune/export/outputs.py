@@ -1,0 +1,29 @@
+"""The columns that an export gives for a row, named as `predict` names them."""
+
+from collections.abc import Sequence
+
+from treeprune.errors import InputError
+from treeprune.support.advice import option, suggestion
+from treeprune.support.arrays import Floats
+from treeprune.tree.model import Model
+
+PREDICTION, LEAF = "prediction", "leaf"
+
+
+def figures_of(tree: Model) -> dict[str, Floats]:
+    """Give each node's value in the columns between the prediction and the leaf."""
+    return tree.outcome.output_columns(tree.outcome.outputs)
+
+
+def chosen_columns(tree: Model, words: Sequence[str]) -> list[str]:
+    """List the columns that these words name. `probability` names each class's."""
+    names = [PREDICTION, *figures_of(tree), LEAF]
+    stems = {name: name.partition("_")[0] for name in names}
+    chosen: list[str] = []
+    for word in words:
+        found = [name for name in names if word == name or word.lower() == stems[name]]
+        if not found:
+            advice = suggestion(word, dict.fromkeys(stems.values()))
+            raise InputError(f"{option('columns')}: a {tree.task} tree has no {word!r}. {advice}")
+        chosen += found
+    return list(dict.fromkeys(chosen))
