@@ -1,4 +1,4 @@
-# Every target installs what it needs into .venv, or .venv-bench. Results go to out/.
+# Every target installs what it needs into .venv, or another .venv-*. Results go to out/.
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -7,11 +7,12 @@ INSTALLED := .venv/.installed
 INSTALLED_DEV := .venv/.installed-dev
 BUILD_INPUTS := pyproject.toml $(wildcard treeprune/kernels/*.py treeprune/kernels/*.pxd)
 EXPERIMENTS := watermelon loan regression titanic pessimistic
-RELEASE_PYTHONS ?= python3.11 python3.12 python3.13
+RELEASE_PYTHONS ?= python3.11 python3.12 python3.13 python3.14
+OLDEST := .venv-oldest
 BENCH := .venv-bench
 BENCH_PYTHON ?= $(shell python3.12 -c '' 2>/dev/null && echo python3.12 || echo $(PYTHON))
 
-.PHONY: demo install test lint schema reference bundle check-release bench bench-fit clean
+.PHONY: demo install test test-spark test-oldest lint schema reference bundle check-release bench bench-fit clean
 .PHONY: experiments $(EXPERIMENTS)
 
 demo: $(INSTALLED)
@@ -24,6 +25,11 @@ install: $(INSTALLED)
 
 test: lint
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Spark needs Java 17 or later.
+test-spark: $(INSTALLED_DEV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check pyspark
+	TREEPRUNE_SPARK=1 $(BIN)/pytest -q tests/export/test_dialects.py
 
 lint: $(INSTALLED_DEV)
 	$(BIN)/ruff check
@@ -44,7 +50,7 @@ check-release:
 	$(PYTHON) scripts/check_release.py $(RELEASE_PYTHONS)
 
 clean:
-	rm -rf .venv $(BENCH) build dist out treeprune/kernels/*.c treeprune/kernels/*.so
+	rm -rf .venv $(OLDEST) $(BENCH) build dist out treeprune/kernels/*.c treeprune/kernels/*.so
 
 # Installing
 
@@ -64,6 +70,20 @@ $(INSTALLED): $(BUILD_INPUTS) | $(BIN)/pip
 
 $(INSTALLED_DEV): $(BUILD_INPUTS) | $(BIN)/pip
 	$(call install,'.[dev]')
+
+# The tests at the lower bounds of the dependencies
+
+test-oldest: $(OLDEST)/.installed $(INSTALLED)
+	PYTHONPATH="$(CURDIR)" $(OLDEST)/bin/pytest -q -p no:cacheprovider tests/reading tests/data \
+		tests/test_api.py tests/test_estimators.py tests/export/test_columns.py
+
+# It holds only the dependencies. The source and its compiled kernels are those of this folder.
+$(OLDEST)/.installed: pyproject.toml scripts/lower_bounds.py
+	$(PYTHON) -m venv --clear $(OLDEST)
+	$(PYTHON) scripts/lower_bounds.py > $(OLDEST)/requirements.txt
+	$(OLDEST)/bin/python -m pip install --quiet --disable-pip-version-check \
+		--requirement $(OLDEST)/requirements.txt duckdb hypothesis pytest resvg-py
+	touch $@
 
 # The benchmarks of docs/benchmarks.md
 
