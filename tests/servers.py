@@ -66,7 +66,9 @@ def _kind(column, cells):
     return "float32" if column.dtype == np.float32 else _KINDS[type(first)]
 
 
-def _runner(cursor, types=_TYPES, quote='"', mark="?", stored=lambda cell: cell):
+def _runner(cursor, types=_TYPES, quote='"', mark="?", stored=lambda cell: cell, around=()):
+    """`around` holds a statement to run before the query, and one that undoes it."""
+
     def run(query, kinds, rows):
         columns = (
             f"{quote}{name.replace(quote, quote * 2)}{quote} {types[kind]}"
@@ -76,8 +78,14 @@ def _runner(cursor, types=_TYPES, quote='"', mark="?", stored=lambda cell: cell)
         cursor.execute(f"CREATE TABLE data ({', '.join(columns)})")
         values = ", ".join([f"({', '.join([mark] * len(kinds))})"] * len(rows))
         cursor.execute(f"INSERT INTO data VALUES {values}", [stored(c) for r in rows for c in r])
-        cursor.execute(query)
-        return [column[0] for column in cursor.description], cursor.fetchall()
+        for statement in around[:1]:
+            cursor.execute(statement)
+        try:
+            cursor.execute(query)
+            return [column[0] for column in cursor.description], cursor.fetchall()
+        finally:
+            for statement in around[1:]:
+                cursor.execute(statement)
 
     return run
 
@@ -181,7 +189,9 @@ def _mariadb():
             cursor.execute("USE tests")
             types = {"float32": "FLOAT", "naive": "DATETIME(6)", "zoned": "TEXT"}
             types |= {"time": "TIME(6)", "duration": "TIME(6)"}
-            yield _runner(cursor, _TYPES | types, "`", "%s", stored)
+            # Clients often connect in a narrower character set than the table's.
+            around = [f"SET character_set_connection = {name}" for name in ("latin1", "utf8mb4")]
+            yield _runner(cursor, _TYPES | types, "`", "%s", stored, around)
 
 
 @contextmanager

@@ -24,6 +24,7 @@ _MOST_CLASSES = 500
 _MOST_STACK = 52
 # Comparing classes repeats each sum. Beyond this many characters, a subquery names the sums.
 _MOST_REPEATED = 200_000
+_NEXT_WHEN = "\n" + " " * 14
 
 
 class _Sum(NamedTuple):
@@ -64,7 +65,10 @@ class Blends:
             return self.figure(whole, utility[:, 0])
         if len(classes) > _MOST_CLASSES:
             raise _beyond_sql(f"over {_MOST_CLASSES} classes")
-        totals = [f"({self._sum(column)})" for column in utility.T]
+        if len(classes) == 2:  # one sum will do: how far the first class is ahead
+            totals = [f"({self._sum(utility[:, 0] - utility[:, 1])})", "0"]
+        else:
+            totals = [f"({self._sum(column)})" for column in utility.T]
         if len(classes) > 2 and (len(classes) - 1) * sum(map(len, totals)) > _MOST_REPEATED:
             subqueries.is_fenced, level = True, subqueries.next_level
             whole = [subqueries.add(level, "unshared", "class", whole)]
@@ -114,7 +118,7 @@ class Blends:
             for way, amount in by_way.items()
             if way in ways
         ]
-        return f"CASE {' '.join(whens)} ELSE 0 END" if whens else "0"
+        return _NEXT_WHEN.join(["CASE", *whens]) + " ELSE 0 END" if whens else "0"
 
 
 def _otherwise(whole: list[str], blended: list[str]) -> list[str]:

@@ -20,6 +20,8 @@ class Dialect:
     is_typed: str
     # Where `number` would misread text. Other engines stop with an error.
     is_not_number: str | None = None
+    # A column as text, where sqlglot's cast would lose characters.
+    text: str | None = None
     # A text that is compared character by character, whatever the table's collation.
     exact: str = "{x}"
     # A date or a time as ISO text, moved to UTC if it has a zone.
@@ -88,6 +90,7 @@ _MYSQL = Dialect(
     number="CAST({text} AS DOUBLE)",
     is_typed="CHARSET({x}) = 'binary'",
     is_not_number="{text} NOT REGEXP '^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$'",
+    text="CAST({x} AS CHAR CHARACTER SET utf8mb4)",
     exact="CONVERT({x} USING utf8mb4) COLLATE utf8mb4_bin",
     utc_text=(
         "CASE WHEN {text} REGEXP '^[0-9]{{4}}-[0-9-]{{5}}[ T][0-9:.]+[-+][0-9]{{2}}:[0-9]{{2}}$'",
@@ -145,6 +148,7 @@ _SQL_SERVER = Dialect(
     # COALESCE gives the text the column's type, and only text keeps the zero.
     is_typed="CAST(COALESCE(NULLIF({x}, {x}), '01') AS VARCHAR(50)) <> '01'",
     is_not_number="{text} = ''",  # it would be 0
+    text="CAST({x} AS NVARCHAR(MAX))",
     exact="{x} COLLATE Latin1_General_100_BIN2",
     utc_text=(
         "CASE WHEN CONVERT(NVARCHAR(MAX), {x}, 126) LIKE '____-__-__%'",

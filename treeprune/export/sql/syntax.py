@@ -44,14 +44,16 @@ class Syntax:
             return written.replace("${", r"\u0024{")
         if self.dialect.base == "tsql":  # it would join the lines around a backslash
             return "N" + re.sub(r"\\(?=\r?\n)", r"\\' + N'", written)
+        if self.dialect.base == "mysql" and not text.isascii():  # whatever the connection's set
+            return f"_utf8mb4{written}"
         return written
 
     def double(self, number: float) -> str:
         return self.dialect.double.format(x=number_literal(number))
 
     def as_text(self, value: str) -> str:
-        if self.dialect.base == "tsql":  # sqlglot's VARCHAR holds one code page
-            return f"CAST({value} AS NVARCHAR(MAX))"
+        if self.dialect.text:
+            return self.dialect.text.format(x=value)
         return self.translated("CAST({x} AS TEXT)", x=value)
 
     def exact(self, text: str) -> str:
