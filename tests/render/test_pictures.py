@@ -119,6 +119,23 @@ def test_what_a_format_cannot_hold_is_refused(deep):
         to_mermaid(deep, depth=251)
 
 
+def test_graphviz_reads_a_tree_with_very_long_text():
+    tree = grown(table(x=["&東" * 9000, "q", "q", None], y=["<" * 20_000, "b", "b", "<" * 20_000]))
+    labels = [text.strip() for text in svg_texts(graphviz(to_dot(tree)))]
+    assert any(re.fullmatch("= [&東]+…[&東]+ or missing", label) for label in labels)
+
+
+@pytest.mark.parametrize(("letter", "edges"), [("x", 200), ("😀", 200), ("*", 0)])
+def test_mermaid_is_cut_and_then_folded_to_its_50000_characters(letter, edges, caplog):
+    # Mermaid's code for * takes four characters.
+    values = [f"{letter * 400}{number}" for number in range(200)]
+    tree = grown(table(x=values * 2, y=values * 2), algorithm="id3", min_level=0)
+    chart = to_mermaid(tree)
+    assert len(chart.encode("utf-16-le")) <= 2 * 50_000
+    assert chart.count("-->") == edges
+    assert ("Folded at depth 0" in caplog.text) == (edges == 0)
+
+
 def test_a_branch_is_drawn_alone():
     texts = svg_texts(to_svg(grown(toy()), node=4))
     assert [text for text in texts if text.startswith("#")] == ["#4", "#5", "#6"]

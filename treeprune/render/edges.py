@@ -1,5 +1,7 @@
 """A split's branches in the data's own words."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from treeprune.render.captions import questions
@@ -8,23 +10,40 @@ from treeprune.support.figures import percent
 from treeprune.tree.conditions import Condition
 from treeprune.tree.nodes import NO_GAPS, SHARED
 
+# The most levels that a branch names, unless more are asked for.
+MOST_LEVELS = 8
+# The training weight of each code, by the index of its column.
+LevelWeights = Mapping[int, Sequence[float]]
 
-def edge_texts(excerpt: Excerpt, most: int = 8) -> list[str]:
+
+def edge_texts(
+    excerpt: Excerpt, most: int = MOST_LEVELS, level_weights: LevelWeights | None = None
+) -> list[str]:
     """Word the branch into each node, with at `most` so many levels, and any share of the gaps."""
     shares, texts = excerpt.tree.nodes.branch_shares(), [""]
     for split in excerpt.splits().values():
+        weights = (level_weights or {}).get(split.column_index, ())
         for branch, child in enumerate(split.children):
-            text = Condition.seen_on(split, branch).label(most)
+            text = Condition.seen_on(split, branch).label(most, weights)
             is_blended = split.saw_gaps and split.gap_branch == SHARED and shares[child] > 0
             texts.append(f"{text} or {percent(shares[child])} of missing" if is_blended else text)
     return texts
 
 
-def conditions(excerpt: Excerpt, most: int = 8) -> list[str]:
+def conditions(
+    excerpt: Excerpt, most: int = MOST_LEVELS, level_weights: LevelWeights | None = None
+) -> list[str]:
     """Word the condition that leads to each node, with its column's name."""
-    asked, texts = questions(excerpt), edge_texts(excerpt, most)
+    asked, texts = questions(excerpt), edge_texts(excerpt, most, level_weights)
     pairs = zip(excerpt.parent[1:].tolist(), texts[1:], strict=True)
     return [_way_to_top(excerpt, most), *(f"{asked[parent]} {text}" for parent, text in pairs)]
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut a long text in the middle, since a branch's last words say where gaps go."""
+    if len(text) <= most:
+        return text
+    return f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
 def gap_note(excerpt: Excerpt) -> str:

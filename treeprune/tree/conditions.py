@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
 from typing import NamedTuple
@@ -51,11 +51,17 @@ class Condition(NamedTuple):
             codes, unseen = own - codes if unseen else own & codes, False
         return Condition(column, low, high, codes, unseen, gap and split.gap_branch == branch)
 
-    def label(self, most: int = 8) -> str:
-        """Word a condition from `seen_on` for an edge, with at `most` so many levels."""
+    def label(self, most: int = 8, level_weights: Sequence[float] = ()) -> str:
+        """Word a condition from `seen_on` for an edge, with at `most` so many levels.
+
+        If some must be left out, and their weights are given, the heaviest come first.
+        """
         if self._is_empty:
             return "is missing" if self.gap or self.unseen else ""
-        test = self._bound() if self.unseen else visible(self._among(self.codes, "=", "in", most))
+        codes = sorted(self.codes)
+        if level_weights and len(codes) > most:
+            codes.sort(key=level_weights.__getitem__, reverse=True)
+        test = self._bound() if self.unseen else visible(self._among(codes, "=", "in", most))
         return f"{test} or missing" if self.gap else test
 
     def rule(self) -> str:
@@ -63,18 +69,19 @@ class Condition(NamedTuple):
         column, name = self.column, as_word(self.column.name)
         if self._is_empty:
             return f"{name} is missing" if self.gap else f"{name} is impossible"
-        others = ["missing"] if self.gap else []
+        codes, others = sorted(self.codes), ["missing"] if self.gap else []
         if column.kind != "category":
             is_between = -inf < self.low < self.high < ANY_VALUE
             test = f"{column.text_of(self.low)} < " if is_between else ""
             test += f"{name} {self._bound()}"
         elif not self.unseen:
-            test = f"{name} {self._among(self.codes, '=', 'in')}"
+            test = f"{name} {self._among(codes, '=', 'in')}"
         elif 0 < column.n_codes - len(self.codes) <= len(self.codes):
-            test = f"{name} {self._among(set(range(column.n_codes)) - self.codes, '=', 'in')}"
+            passing = [code for code in range(column.n_codes) if code not in self.codes]
+            test = f"{name} {self._among(passing, '=', 'in')}"
             others.append("unseen")
         else:
-            test = f"{name} {self._among(self.codes, '≠', 'not in') if self.codes else 'is known'}"
+            test = f"{name} {self._among(codes, '≠', 'not in') if codes else 'is known'}"
         return f"({' or '.join([test, *others])})" if others else test
 
     @property
@@ -86,12 +93,10 @@ class Condition(NamedTuple):
             return f"≤ {self.column.text_of(self.high)}"
         return "is known" if self.low == -inf else f"> {self.column.text_of(self.low)}"
 
-    def _among(
-        self, codes: Collection[int], one: str, several: str, most: int | None = None
-    ) -> str:
+    def _among(self, codes: Sequence[int], one: str, several: str, most: int | None = None) -> str:
         """Word a set of levels: whole and quoted for a rule, or at `most` so many for a label."""
         levels = self.column.levels
-        names = [levels[code] for code in sorted(codes) if code < len(levels)]
+        names = [levels[code] for code in codes if code < len(levels)]
         rare = counted(len(self.column.pooled), "rare level")
         if most is None:
             names, rare, most = list(map(as_word, names)), f"({rare})", len(codes)

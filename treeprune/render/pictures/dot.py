@@ -1,12 +1,14 @@
 """A tree in Graphviz's DOT language. It is whole unless a part is asked for."""
 
 from treeprune.render import captions
-from treeprune.render.edges import edge_texts
+from treeprune.render.edges import edge_texts, shortened
 from treeprune.render.excerpt import fold
 from treeprune.render.pictures.colours import scheme_for, tint
 from treeprune.support.text import visible
 from treeprune.tree.model import Model
 
+# Graphviz reads no label of over 16,384 bytes, and lays out no edge of over 65,535 points.
+_LONGEST = 300
 _START = """digraph tree {{
   graph [label="{}", labelloc=t, fontname=Helvetica, ordering=out]
   node [shape=box, style="rounded,filled", fillcolor=white, color="#9aa3af", fontname=Helvetica]
@@ -36,6 +38,6 @@ def to_dot(tree: Model, node: int | None = None, depth: int | None = None) -> st
 
 
 def _escaped(texts: list[str]) -> list[str]:
-    """Escape labels, in which Graphviz reads backslashes and entities. None has a line break."""
-    joined = "\n".join(texts)
+    """Fit and escape labels, in which Graphviz reads backslashes and entities."""
+    joined = "\n".join([shortened(text, _LONGEST) for text in texts])  # none has a line break
     return joined.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;").split("\n")
