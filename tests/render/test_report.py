@@ -1,11 +1,11 @@
 """The HTML page and report in a real browser, and the pruning path behind the report."""
 
-import shlex
-import subprocess
+import re
 from pathlib import Path
 
+import numpy as np
 import pytest
-from builders import TITANIC, grown, pruned, random_table, seeds, table, toy, written
+from builders import TITANIC, grown, random_table, seeds, table, toy, written
 from hypothesis import given
 from hypothesis import strategies as st
 from viewers import (  # noqa: F401 (fixtures)
@@ -13,49 +13,29 @@ from viewers import (  # noqa: F401 (fixtures)
     AWKWARD_VALUES,
     awkward_table,
     browser,
+    card,
+    ids,
+    ids_in,
+    kept,
     overlapping,
-    program,
+    press,
+    slide,
     staircase,
+    text,
+    texts,
     visit,
 )
 
-from treeprune.render.report import html
+from treeprune.render.report import html, reasons
 from treeprune.settings.config import make_settings
+from treeprune.settings.methods import METHODS
 from treeprune.tree import file
-from treeprune.workflows.curve import MOST_SIZES, curve
+from treeprune.tree.nodes import leaf_reasons
+from treeprune.workflows.curve import MOST_SIZES, UNPRUNED, curve
 from treeprune.workflows.grow import grow
 from treeprune.workflows.prune import prune
 
 # ruff: noqa: F811 (tests take the imported fixtures)
-
-
-def ids(page, selector=".cell"):
-    found = page.eval_on_selector_all(selector, "cells => cells.map(cell => cell.dataset.id)")
-    return {int(node) for node in found}
-
-
-def kept(page):
-    page.click("#open-all")
-    return ids(page, ".cell:not(.pruned)")
-
-
-def text(page, selector):
-    return " ".join(page.text_content(selector).split())
-
-
-def slide(page, step):
-    page.eval_on_selector("#size", "(size, at) => { size.value = at; size.oninput(); }", step)
-
-
-def ids_in(path):
-    return {node.id for node in file.load(Path(path)).walk()}
-
-
-def shell_words(command):
-    """As a real shell reads them."""
-    script = 'treeprune() { printf "%s\\0" "$@"; }; ' + command
-    done = subprocess.run([program("sh"), "-c", script], capture_output=True, check=True)
-    return done.stdout.decode().split("\0")[:-1]
 
 
 def run_of(frame, **settings):
@@ -78,7 +58,10 @@ def test_each_point_is_the_score_of_the_tree_that_its_alpha_gives(seed, kind):
     path = curve(run, make_settings())
     assert list(path.errors) == ["train", "validation", "test"]
     for at, alpha in enumerate(path.alphas):
-        after = prune(run.tree, make_settings(alpha=alpha), run.parts.find_all()).after
+        after = run.after
+        if alpha != UNPRUNED:
+            settings = make_settings(alpha=alpha, loss="errors")
+            after = prune(run.tree, settings, run.parts.find_all()).after
         assert after.leaves == path.leaves[at]
         for errors, score in zip(path.errors.values(), after.scores.values(), strict=True):
             expected = 1 - score.accuracy if classes else score.sse / score.weight
@@ -90,61 +73,22 @@ def test_a_long_path_is_thinned_but_keeps_its_ends():
     path = curve(run, make_settings())
     assert len(path.leaves) <= MOST_SIZES < run.tree.n_leaves
     assert path.leaves[0] == 1
-    assert path.leaves[-1] == pruned(run.tree, "ccp", alpha=0).n_leaves
+    assert path.leaves[-1] == run.tree.n_leaves
 
 
 def test_training_rows_are_never_called_held_out(cli, visit):
     data = written(random_table(0))
     cli("grow", data, "-t y -o tree.json")
     cli("prune tree.json -m pep --test", data, "--report report.html")
-    assert "test" not in text(visit("report.html"), "#errors")
+    assert "test" not in text(visit("report.html"), "#scores")
     data.unlink()
     cli("prune tree.json -m pep --report report.html")
     page = visit("report.html")
     assert page.locator("#chart polyline").count() == 1
-    assert "No rows were held out" in text(page, "body")
-
-
-RUNS = {
-    "prune": 'prune "it\'s a tree.json" -m pep --loss brier',
-    "grow": "grow 'my $data.csv' -t y -o out.json",
-    "grow with a hold-out that rep took": (
-        "grow 'my $data.csv' -t y --prune rep --test-fraction 0.1 --seed 3 -o out.json"
-    ),
-    "grow with awkward settings": (
-        "grow 'my $data.csv' -t y --prune mep --drop '\"d, `d`\"' --class-weight k0=2.5 "
-        "--costs k1:k0=3 --two-valued b --min-leaf 2 --all-rows"
-    ),
-    "compare": "compare 'my $data.csv' -t y --methods rep --max-leaves 15 --folds 3",
-    "fit": "fit 'my $data.csv' -t y --favor accuracy --no-estimate --folds 3",
-}
-
-
-@pytest.mark.parametrize("run", RUNS.values(), ids=RUNS)
-def test_the_sliders_command_saves_the_tree_that_is_drawn(cli, visit, run):
-    frame = random_table(1, rows=150, gaps=0.05).rename(columns={"d": "d, `d`"})
-    cli("grow", written(frame, "my $data.csv"), '-t y -o "it\'s a tree.json"')
-    cli(run, "--report report.html")
-    page = visit("report.html")
-    last = int(page.get_attribute("#size", "max"))
-    assert last > 0
-    for step in {0, last // 2, last}:
-        slide(page, step)
-        words = shell_words(page.text_content("#command"))
-        saved = cli.json(shlex.join(words))["after"]
-        assert text(page, "#leaves").split()[0] == str(saved["leaves"])
-        assert kept(page) == ids_in(words[-1])
-        training = float(page.locator("#errors b").first.text_content())
-        if "--costs" not in run and "--loss" not in run:
-            assert training == pytest.approx(1 - saved["scores"]["train"]["accuracy"], abs=1e-3)
-
-
-def test_no_command_is_offered_for_a_tree_that_the_run_replaced(cli, visit):
-    cli("grow", written(toy()), "-t y -o tree.json")
-    cli("prune tree.json --alpha 0.1 -o tree.json --report report.html")
-    page = visit("report.html")
-    assert not page.is_visible("#command")
-    assert "replaced tree.json" in text(page, "#advice")
+    assert "On its own training rows" in text(page, "#findings")
+    assert "how it does on new rows is not known" in text(page, "#findings")
+    press(page, card(0))
+    assert texts(page, "#node-figures td:first-child") == ["training"]
 
 
 def test_pruned_branches_are_grey_and_give_their_numbers(cli, visit):
@@ -154,9 +98,15 @@ def test_pruned_branches_are_grey_and_give_their_numbers(cli, visit):
     page = visit("report.html")
     assert kept(page) == {0, 1, 2}
     assert ids(page, ".pruned") == {3, 4, 5, 6}
-    why = text(page, "[data-id='1'] .why")
-    assert why.startswith("Cut by pep: rows 7, as leaf 1.500, as subtree 1.500, SE 1.086")
-    assert "leaves 4 2" in " ".join(page.inner_text("#table").split())
+    assert text(page, "[data-id='1'] .why") == "Cut by pep"
+    press(page, card(1))
+    assert "Of its 7 training rows, it gets 1.5 wrong as a leaf and 1.5 with" in text(page, "#why")
+    assert "above 2.586" in text(page, "#why")
+    press(page, card(5))
+    assert "It went when node #1 was pruned. Cut by pep" in text(page, "#why")
+    press(page, card(0))
+    assert "Kept by pep (pessimistic). Of its 30 training rows, it gets 6.5" in text(page, "#why")
+    assert "leaves 1 4 2" in text(page, "#table")
     page.uncheck("#show-pruned")
     assert ids(page) == {0, 1, 2}
 
@@ -168,21 +118,16 @@ def test_raised_branches_are_drawn_as_they_were_saved(cli, visit):
     slide(page, 0)
     page.click("#own")
     assert kept(page) == ids_in("saved.json")
-    raised = page.locator(".why", has_text="Raised by ebp").all_text_contents()
-    replaced = {
-        int(line.split("#")[1].split(":")[0])
-        for why in raised
-        for line in why.splitlines()
-        if "#" in line
-    }
+    raised = re.findall(r"Raised in place of #(\d+) by ebp", " ".join(texts(page, ".why")))
+    replaced = set(map(int, raised))
     assert replaced
     assert replaced <= ids_in("full.json") - ids(page)
     full = file.load(Path("full.json"))
     assert {node.id for node in full.walk() if node.is_leaf} <= ids(page)
     for node in list(saved.walk())[:20]:
-        card = text(page, f"[data-id='{node.id}']")
-        assert f"{node.probabilities[node.prediction]:.0%}" in card
-        assert f"{node.weight:.0f} row" in card
+        words = text(page, card(node.id))
+        assert f"{node.probabilities[node.prediction]:.0%}" in words
+        assert f"{node.weight:.0f} row" in words
     assert overlapping(page, ".card") == []
 
 
@@ -201,21 +146,7 @@ def test_a_comparison_marks_and_draws_the_recommended_tree(cli, visit):
     page = visit("r.html")
     assert result["methods"][result["recommended"]]["method"] in text(page, ".marked")
     assert kept(page) == ids_in("best.json")
-    assert "cross-validated" in text(page, "#errors")
-
-
-def test_folding_and_zoom(cli, visit):
-    cli("grow", written(toy()), "-t y -o tree.json")
-    cli("export tree.json -o tree.html")
-    page = visit("tree.html")
-    page.click("[data-id='1'] .card")
-    assert ids(page) == {0, 1, 2}
-    assert text(page, "[data-id='1'] .stem") == "+ 3 leaves"
-    page.keyboard.press("Enter")
-    assert ids(page) == set(range(7))
-    width = page.locator(".card").first.bounding_box()["width"]
-    page.click("#zoom-in")
-    assert page.locator(".card").first.bounding_box()["width"] > 1.15 * width
+    assert "cross-validated" in text(page, "#scores")
 
 
 @pytest.mark.parametrize("command", ["export tree.json -o", "prune tree.json --alpha 0 --report"])
@@ -259,5 +190,165 @@ def test_a_page_says_what_it_has_no_room_for(monkeypatch, tmp_path, visit):
     (tmp_path / "tree.html").write_text(html.to_html(grown(toy())), encoding="utf-8")
     page = visit(tmp_path / "tree.html")
     assert kept(page) == {0, 1, 2, 3, 4}
-    assert text(page, "[data-id='4'] .stem") == "2 leaves, not in this page"
+    assert text(page, "[data-id='4'] .toggle") == "2 leaves, not in this page"
     assert "holds 5 of 7 nodes" in text(page, "footer")
+
+
+@pytest.fixture
+def split_rows(cli):
+    """Training rows that cut at 4.5, and test rows of which the cut gets 4 of 5 right."""
+    written(table(x=[1, 2, 3, 4, 5, 6, 7], z="pqpqpqp", y="aaaabbb"))
+    written(table(x=[1, 2, 6, 7, 7], z="ppppp", y="aabba"), "test.csv")
+
+
+def test_the_opening_gives_the_held_out_score_against_the_baseline(cli, visit, split_rows):
+    cli("grow data.csv -t y --test test.csv --report report.html")
+    page = visit("report.html")
+    assert texts(page, "#findings p") == [
+        "This tree predicts y by sorting rows into 2 groups (its leaves), by x.",
+        "On 5 test rows that it was not grown on, it is right 80.0% of the time. "
+        "For always answering “a”, the figure is 60.0%.",
+    ]
+    assert text(page, "#table .marked") == "test accuracy 5 rows 60.0% 80.0%"
+    assert texts(page, "#scores b") == ["100.0%", "80.0%"]
+    press(page, card(2))
+    assert texts(page, "#node-figures tbody tr") == ["training 3 100.0%", "test 3 66.7%"]
+
+
+def test_regression_is_scored_in_the_targets_own_units(cli, visit):
+    # The tree is off by 30,000 on each test row, and the mean by 80,000.
+    written(table(x=[1, 2], y=[100_000.5, 200_000.5]))
+    written(table(x=[1, 2], y=[70_000.5, 230_000.5]), "test.csv")
+    cli("grow data.csv -t y --test test.csv --report report.html")
+    page = visit("report.html")
+    assert re.search(r"off by 30,000 \(RMSE\).* is 80,000", text(page, "#findings"))
+    assert texts(page, "#scores b") == ["0", "30,000"]
+    assert "80,000" in page.locator("#chart text").all_text_contents()
+
+
+def test_a_cross_validated_score_is_the_same_all_over_the_page(cli, visit):
+    result = cli.json("fit", written(random_table(2, rows=120)), "-t y --folds 3 --report r.html")
+    page, accuracy = visit("r.html"), result["after"]["scores"]["test"]["accuracy"]
+    for place in ("#findings", "#table .marked", "#scores [data-part=cross-validated]"):
+        assert f"{accuracy:.1%}" in text(page, place)
+
+
+def test_a_comparison_says_why_it_recommends_a_method(cli, visit):
+    # On the test rows, the full tree's extra splits mend one error of 40, which may be chance.
+    frame = table(x=range(40), y="a" * 9 + "b" + "a" * 10 + "b" * 20)
+    written(frame.assign(x=frame.x + 0.1), "test.csv")
+    cli("compare", written(frame), "-t y --methods pep --test test.csv --report r.html")
+    assert texts(visit("r.html"), "#findings p")[-1] == (
+        "Of 2 methods, the one recommended is pep (pessimistic): its tree is the smallest whose "
+        "score is within chance of the best. That was no pruning, with 4 leaves and accuracy "
+        "100.0%."
+    )
+
+
+def test_columns_are_ranked_by_their_share_of_the_gain(cli, visit):
+    # Of a sum of squares of 40, big takes 36 and small 4.
+    frame = table(small=[0, 1, 0, 1], big=[0, 0, 1, 1], idle=[1] * 4, y=[0.5, 2.5, 6.5, 8.5])
+    cli("grow", written(frame), "-t y --report report.html")
+    assert text(visit("report.html"), "#importance dl") == "big 90% small 10%"
+
+
+def test_the_slider_ends_at_the_full_tree(cli, visit):
+    # The split of the first five rows mends no error, so even alpha 0 cuts it.
+    cli("grow", written(table(x=[1, 1, 2, 2, 2, 3, 3, 3], y="aaaabbbb")), "-t y -o full.json")
+    cli("grow data.csv -t y --prune ccp --alpha 0 --report report.html")
+    page = visit("report.html")
+    assert text(page, "#leaves") == "2 leaves"
+    slide(page, -1)
+    assert (text(page, "#leaves"), kept(page)) == ("3 leaves", ids_in("full.json"))
+    cli("grow data.csv -t y --report plain.html")
+    page = visit("plain.html")
+    assert page.input_value("#size") == page.get_attribute("#size", "max") == "2"
+
+
+def test_a_cut_and_its_alpha_agree_with_the_command(cli, visit):
+    # Two more leaves mend one row of ten, which saves 0.05 a leaf.
+    cli("grow", written(toy()), "-t y --report report.html")
+    page = visit("report.html")
+    slide(page, 1)
+    press(page, card(1))
+    alpha = re.search(r"--alpha (\S+)", text(page, "#command"))[1]
+    assert 0.05 <= float(alpha) < 0.3
+    assert "take 0.05 off the number of errors" in text(page, "#why")
+    assert text(page, "#why").endswith(f"alpha, {alpha}.")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_figure_that_a_wording_names_is_one_that_its_method_gives(method):
+    needs = {"budget": {"max_leaves": 3}, "manual": {"nodes": [1]}}.get(method, {})
+    run = run_of(random_table(0, rows=80), prune=method, **needs)
+    [step] = reasons.steps(run)
+    # One of ccp's sentences is for the slider alone.
+    assert step["wording"].count(". ") + 1 == len(reasons.WORDINGS[method]) - (method == "ccp")
+
+
+def test_every_reason_for_a_leaf_has_words():
+    assert set(reasons.leaf_sentences()) == set(leaf_reasons()) - {""}
+
+
+def test_a_report_names_no_rare_level(cli):
+    names = [f"person{number}" for number in range(60)]
+    frame = table(who=names + ["staff"] * 60, y="a" * 60 + "b" * 60)
+    cli("grow", written(frame), "-t y --categorical who --report report.html")
+    content = Path("report.html").read_text(encoding="utf-8")
+    assert "60 rare levels" in content
+    assert "person" not in content
+
+
+@pytest.fixture
+def risky(cli):
+    """Three segments, whose test rows have 1 event in 20, 3 in 4, and 2 in 16."""
+
+    def rows(*counts):
+        pairs = zip("pqr", counts, strict=True)
+        parts = [(x, "bad" if at < k else "ok") for x, (k, n) in pairs for at in range(n)]
+        return table(x=[x for x, _ in parts], y=[y for _, y in parts])
+
+    written(rows((2, 50), (8, 10), (10, 40)))
+    written(rows((1, 20), (3, 4), (2, 16)), "test.csv")
+
+
+def test_a_risk_tree_has_segments_that_lead_to_its_leaves(cli, visit, risky):
+    cli("grow data.csv -t y --algorithm id3 --test test.csv --report report.html")
+    page = visit("report.html")
+    assert texts(page, "#findings p") == [
+        "This tree predicts the risk that y is bad by sorting rows into 3 groups (its leaves), "
+        "by x.",
+        "On 40 test rows that it was not grown on, the riskiest 10% of rows hold 50% of the "
+        "events. Their rate is 75%, against 15% overall.",
+    ]
+    assert texts(page, "#segments tbody tr")[0] == "#2 x = q 10 80% 4 3 75% 30–95% 5.0 10% 50%"
+    assert page.get_attribute("#gains .test[points]", "points") == "0,100 10,50 50,16.7 100,0 "
+    assert text(page, "#key") == "risk of bad 4.0% 80%"
+    slide(page, 0)
+    page.click("#segments [data-node='3']")
+    assert ids(page, ".selected") == {3}
+    assert texts(page, "#node-figures tbody tr") == ["training 40 10 25%", "test 16 2 12%"]
+    page.click("#gains [data-node='2']")
+    assert ids(page, ".selected") == {2}
+    press(page, card(1))
+    marked = page.locator("#risks .marked").all()
+    assert [mark.get_attribute("data-node") for mark in marked] == ["1", "1"]
+
+
+def test_segments_of_training_rows_say_so(cli, visit, risky):
+    cli("grow data.csv -t y --algorithm id3 --folds 2 --report report.html")
+    page = visit("report.html")
+    assert "training rows, which flatter it, the riskiest 10% of rows hold 40%" in text(
+        page, "#findings"
+    )
+    assert "These are training rows" in text(page, "#segments")
+
+
+def test_further_segments_are_shown_on_request(cli, visit):
+    frame = table(x=np.repeat(list("abcdefgh"), 10), y=[int(at % 11 == 0) for at in range(80)])
+    cli("grow", written(frame.assign(y=frame.y | (frame.index == 1))), "-t y --algorithm id3",
+        "--folds 2 --report report.html")  # fmt: skip
+    page = visit("report.html")
+    assert page.locator("#segments tbody tr:visible").count() == 6
+    page.click("#all-segments")
+    assert page.locator("#segments tbody tr:visible").count() == 8

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Target
 from treeprune.kernels import walks
+from treeprune.outcomes.measures import MEASURES, Measure
 from treeprune.outcomes.scores import Pool, Score
 from treeprune.settings.fields import CriterionName, Loss, Task
 from treeprune.support.arrays import Floats, Ints, Mask
-from treeprune.support.figures import texts_of, weight_text
+from treeprune.support.figures import texts_of, value_texts, weight_text
 
 # A field of every node's record in the tree file, by name.
 Fields: TypeAlias = dict[str, list[Any]]
@@ -266,6 +267,23 @@ class Outcome(ABC):
     @abstractmethod
     def loss_name(self, loss: Loss) -> str:
         """Name a loss per unit of weight."""
+
+    @abstractmethod
+    def measure(self, loss: Loss = "errors") -> Measure:
+        """Choose the figure by which a report shows a loss."""
+
+    def measures(self, loss: Loss) -> list[Measure]:
+        """List the figures by which a report judges a tree, the plainest first."""
+        return list(dict.fromkeys([self.measure(), self.measure(loss), MEASURES[self.figures[0]]]))
+
+    @property
+    def event_name(self) -> str:
+        """What a risk tree watches for. Other trees have no such name."""
+        return ""
+
+    def scale_texts(self, values: Floats) -> list[str]:
+        """Write values of `colour_scale`, for a legend."""
+        return value_texts(values)
 
     @property
     def colour_scale(self) -> Floats | None:

@@ -24,6 +24,7 @@ from treeprune.outcomes.base import (
     per_weight,
 )
 from treeprune.outcomes.costs import TIE, cost_weights, decision_costs
+from treeprune.outcomes.measures import MEASURES, Measure
 from treeprune.outcomes.ranking import Ranking, mean_auc, wilson_interval
 from treeprune.outcomes.scores import Pool, Score, confusion, ratio
 from treeprune.reading.numbers import number_text
@@ -260,6 +261,12 @@ class Classes(Outcome):
     def loss_name(self, loss: Loss) -> str:
         errors = "error rate" if self._costs is None else "cost per row"
         return {"brier": "Brier loss", "log": "log loss"}.get(loss, errors)
+
+    def measure(self, loss: Loss = "errors") -> Measure:
+        errors = "accuracy" if self._costs is None else "cost"
+        if self.target.class_weights or self.target.cutoff is not None:
+            errors = "weighted"
+        return MEASURES[{"brier": "sse", "log": "log_loss"}.get(loss, errors)]
 
     @property
     def colour_scale(self) -> Floats | None:

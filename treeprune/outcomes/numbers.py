@@ -21,6 +21,7 @@ from treeprune.outcomes.base import (
     Routed,
     per_weight,
 )
+from treeprune.outcomes.measures import MEASURES, Measure
 from treeprune.outcomes.scores import Pool, Score
 from treeprune.settings.fields import Loss
 from treeprune.support.arrays import Floats, Ints, Mask, whole_if_exact
@@ -148,6 +149,9 @@ class Numbers(Outcome):
 
     def loss_name(self, loss: Loss) -> str:
         return "mean squared error"
+
+    def measure(self, loss: Loss = "errors") -> Measure:
+        return MEASURES["rmse"]
 
     def _squared_errors(
         self, values: Floats, data: Dataset, routed: Iterable[Pieces], scale: float = 1.0

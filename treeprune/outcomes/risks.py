@@ -1,6 +1,8 @@
 """Classes of which one is an event to watch for. Nodes are described by its rate."""
 
 from treeprune.outcomes.classes import Classes
+from treeprune.outcomes.measures import MEASURES, Measure
+from treeprune.settings.fields import Loss
 from treeprune.support.arrays import Floats, Ints
 from treeprune.support.figures import rate_text, texts_of, weight_text
 from treeprune.support.text import clipped, visible
@@ -19,22 +21,22 @@ class Risks(Classes):
 
     def supports(self, at: Ints) -> list[str]:
         pairs = zip(*self._events_and_rates(at), strict=True)
-        return [f"{events} {self._name}, {rate}" for events, rate in pairs]
+        return [f"{events} {self.event_name}, {rate}" for events, rate in pairs]
 
     def rule_figures(self, at: Ints) -> list[str]:
         pairs = zip(*self._events_and_rates(at), strict=True)
-        return [f"{self._name} in {events}, rate {rate}" for events, rate in pairs]
+        return [f"{self.event_name} in {events}, rate {rate}" for events, rate in pairs]
 
     def outline_columns(self, at: Ints) -> list[list[str]]:
         assert self.risks is not None
         events, rates = self._events_and_rates(at)
-        columns = [[f"{self._name} of rows", *events], ["rate", *rates]]
+        columns = [[f"{self.event_name} of rows", *events], ["rate", *rates]]
         if self.estimates is not None:
             columns.append(["risk", *texts_of(rate_text, self.risks[at])])
         return [*columns, self.class_column(at)]
 
     def note(self) -> str:
-        name, cutoff = self._name, self.target.cutoff
+        name, cutoff = self.event_name, self.target.cutoff
         notes = [f"The risk is the tree's probability of {name}."]
         if self.estimates is not None:
             notes = [
@@ -44,8 +46,17 @@ class Risks(Classes):
             notes.append(f"A risk of {cutoff:g} or more is called {name}.")
         return " ".join(notes)
 
+    def measures(self, loss: Loss) -> list[Measure]:
+        if self.target.cutoff is None:
+            return [MEASURES["auc"], *super().measures(loss)]
+        names = "auc", "recall", "accuracy"
+        return [*(MEASURES[name] for name in names), self.measure(loss)]
+
+    def scale_texts(self, values: Floats) -> list[str]:
+        return texts_of(rate_text, values)
+
     @property
-    def _name(self) -> str:
+    def event_name(self) -> str:
         assert self.event is not None
         name = self.target.classes[self.event]
         return clipped(visible(f"{self.target.name} = {name}" if name.isdigit() else name), 24)

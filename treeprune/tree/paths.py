@@ -23,6 +23,10 @@ class Paths:
 
     def conditions(self, node: int) -> list[str]:
         """Word a node's conditions, in the order in which the columns are first tested."""
+        return list(self.by_column(node).values())
+
+    def by_column(self, node: int) -> dict[int, str]:
+        """Word a node's conditions, each under the index of its column."""
         steps = []
         while node not in self._known:
             steps.append(node)
@@ -32,7 +36,7 @@ class Paths:
             path = self._extended(path, self._splits[self._parent[child]], child)
             if child in self._splits:
                 self._known[child] = path
-        return list(path[1].values())
+        return path[1]
 
     def of_every_leaf(self) -> Iterator[tuple[int, Iterable[str]]]:
         """Word every leaf's conditions, depth first, so that no path need be kept."""

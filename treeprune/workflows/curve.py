@@ -15,6 +15,7 @@ from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.settings.fields import Loss
 from treeprune.settings.run import Settings
 from treeprune.support.arrays import Floats, Ints
+from treeprune.support.figures import short_between
 from treeprune.tree.model import Model
 from treeprune.tree.path import Path
 from treeprune.tree.routing import descend
@@ -23,22 +24,25 @@ from treeprune.tree.subtrees import ROUNDING, breakpoints, link_strengths, path_
 from treeprune.workflows.runs import Run
 
 MOST_SIZES = 200
+# In place of an alpha, as even 0 cuts the splits that save nothing.
+UNPRUNED = -np.inf
 
 
 @dataclass(frozen=True)
 class Curve:
-    """Some trees of the path, from the root alone up. Errors are per unit of weight."""
+    """Some trees of the path, from the root to the grown tree. Errors are per unit of weight."""
 
     # What the path minimises, and what the errors measure.
     loss: Loss
     # The alpha at which each node of the grown tree is cut.
     strength: Floats
-    # A short number that gives each tree.
+    # A short number that gives each tree, or UNPRUNED.
     alphas: list[float]
     leaves: Ints
     errors: dict[Part, Floats]
-    # Those of the tree that the run made, which need not be on the path.
-    own_errors: dict[Part, float]
+    # The place of the size nearest to that of the run's tree, and whether it is that very tree.
+    nearest: int
+    has_own: bool
 
     def first_sizes(self) -> Ints:
         """Find, for each node, the first of these trees in which it is split."""
@@ -49,23 +53,44 @@ def curve(run: Run, settings: Settings) -> Curve:
     tree, loss = run.original, run.loss
     strength = link_strengths(tree, loss)
     steps = breakpoints(strength)
+    has_idle_splits = bool(np.any(strength[~tree.nodes.is_leaf] <= 0))
+    if has_idle_splits:
+        steps = np.append(UNPRUNED, steps)
     leaves = path_sums(tree.nodes, strength, np.ones(tree.n_nodes), steps).astype(np.int64)
     shown = _spaced(leaves, run.tree.n_leaves)
-    errors, own = {}, {}
+    errors = {}
     with quiet():  # the run has said all there is to say
         for name, data in _rows(run):
             errors[name] = _errors(tree, strength, steps[shown], data, loss)
-            own[name] = _error(run.tree, data, loss)
         if path := _cross_validated(run, settings, wanted=len(errors) == 1):
-            errors[Part.CROSS_VALIDATED] = path.held_out[shown]
-    ends = np.append(steps[1:], np.inf)
+            # The grown tree takes the figure of alpha 0, since only idle splits tell them apart.
+            errors[Part.CROSS_VALIDATED] = path.held_out[np.maximum(shown - has_idle_splits, 0)]
+    # An alpha stays clear of the next step, and near its own.
+    ends = np.minimum(np.append(steps[1:], np.inf) / ROUNDING**2, 2 * steps)
+    sizes = leaves[shown][::-1]
+    alphas = [short_between(steps[at], ends[at]) for at in shown[:0:-1]] + [UNPRUNED]
+    nearest = int(np.argmin(abs(sizes - run.tree.n_leaves)))
     return Curve(
         loss,
         strength,
-        alphas=[_short_between(steps[at], ends[at]) for at in shown[::-1]],
-        leaves=leaves[shown][::-1],
+        alphas,
+        leaves=sizes,
         errors={name: values[::-1] for name, values in errors.items()},
-        own_errors=own,
+        nearest=nearest,
+        has_own=_are_alike(_pruned(tree, strength, alphas[nearest]), run.tree),
+    )
+
+
+def _pruned(tree: Model, strength: Floats, alpha: float) -> Model:
+    return tree.collapse(strength <= alpha * ROUNDING, "ccp")
+
+
+def _are_alike(one: Model, other: Model) -> bool:
+    """Compare the predictions too, which raising, shrinking and a new cut-off change."""
+    return (
+        one.schema.target == other.schema.target
+        and np.array_equal(one.nodes.ids, other.nodes.ids)
+        and np.allclose(one.outcome.outputs, other.outcome.outputs, rtol=1e-12, atol=0)
     )
 
 
@@ -97,15 +122,9 @@ def _errors(
     whole, shared = data.take(np.flatnonzero(is_whole)), data.take(np.flatnonzero(~is_whole))
     totals = path_sums(nodes, strength, losses_on(tree, whole, loss).loss, alphas)
     if len(shared):
-        prunings = (tree.collapse(strength <= alpha * ROUNDING, "ccp") for alpha in alphas)
+        prunings = (_pruned(tree, strength, alpha) for alpha in alphas)
         totals += [row_losses(pruned, shared, loss).sum() for pruned in prunings]
     return totals / data.weights.sum()
-
-
-def _error(tree: Model, data: Dataset | None, loss: Loss) -> float:
-    if data is None:
-        return float(_node_losses(tree, loss)[tree.nodes.is_leaf].sum() / tree.nodes.weight[0])
-    return float(row_losses(tree, data, loss).sum() / data.weights.sum())
 
 
 def _node_losses(tree: Model, loss: Loss) -> Floats:
@@ -126,12 +145,3 @@ def _cross_validated(run: Run, settings: Settings, wanted: bool) -> Path | None:
     options = structs.replace(settings.pruning, alpha=None, loss=run.loss, choose_by="folds")
     folds = settings.sampling.folds or ALGORITHMS[tree.recipe.algorithm].folds
     return ccp.judge(tree, Evidence(options, run.parts, folds, settings.sampling.seed)).path
-
-
-def _short_between(low: float, high: float) -> float:
-    """Find a number of few digits that is at least `low`, and clear of `high`."""
-    if low == 0:
-        return 0.0
-    middle = min((low + high) / 2, low * 1.5)
-    candidates = (float(f"{middle:.{digits}g}") for digits in range(1, 17))
-    return next((x for x in candidates if low <= x < high / ROUNDING**2), float(low))

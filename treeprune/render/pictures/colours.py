@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from treeprune.outcomes.base import Outcome
 from treeprune.render.excerpt import Excerpt
 from treeprune.support.arrays import Floats, Ints
-from treeprune.support.figures import value_texts
 
 # Okabe and Ito's palette.
 HUES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#333333")
@@ -68,13 +68,14 @@ class ByValue:
 
     is_scale = True
 
-    def __init__(self, values: Floats, scaled: Floats) -> None:
-        low, high = self._ends = float(scaled.min()), float(scaled.max())
+    def __init__(self, values: Floats, scaled: Floats, outcome: Outcome) -> None:
+        low, high = float(scaled.min()), float(scaled.max())
+        self._ends = outcome.scale_texts(np.array([low, high]))
         places = (values - low) / (high - low) if high > low else np.full(len(values), 0.5)
         self._places = places.clip(0, 1)
 
     def legend(self) -> list[tuple[str, str]]:
-        return list(zip((RAMP[0], RAMP[-1]), value_texts(np.array(self._ends)), strict=True))
+        return list(zip((RAMP[0], RAMP[-1]), self._ends, strict=True))
 
     def colours(self) -> list[str]:
         shades: Ints = np.rint(self._places * _SHADES).astype(np.int64)
@@ -90,7 +91,7 @@ def scheme_for(excerpt: Excerpt, beside: Excerpt | None = None) -> ByClass | ByV
     beside = beside or excerpt
     values, scaled = excerpt.outcome.colour_scale, beside.outcome.colour_scale
     if values is not None and scaled is not None:
-        return ByValue(values[excerpt.indices], scaled[beside.indices])
+        return ByValue(values[excerpt.indices], scaled[beside.indices], excerpt.outcome)
     return (ByClass if excerpt.tree.schema.n_classes <= len(HUES) else ByRank)(excerpt)
 
 

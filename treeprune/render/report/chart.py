@@ -1,82 +1,99 @@
-"""The chart of size against error, as coordinates for the report's template."""
+"""The report's charts, in per cent of their frames, so that they stretch but text does not."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import ceil, floor, log, log10
 
 import numpy as np
 
 from treeprune.data.resampling import Part
+from treeprune.outcomes.measures import Measure
+from treeprune.render.report.cards import PART_NAMES
+from treeprune.support.figures import significant
 from treeprune.workflows.curve import Curve
+from treeprune.workflows.segments import Segments
 
-WIDTH, HEIGHT = 700, 260
-LEFT, RIGHT, TOP, BOTTOM = 54, WIDTH - 16, 22, HEIGHT - 38
-# Dashes as well as colours tell the lines apart.
-_STROKES = {
-    Part.TRAIN: ("#5b6675", "none"), Part.VALIDATION: ("#009e73", "6 3"),
-    Part.TEST: ("#d55e00", "none"), Part.CROSS_VALIDATED: ("#8e4a9e", "2 3"),
-}  # fmt: skip
+Point = tuple[float, float]
+Tick = tuple[float, str]
 
 
 @dataclass(frozen=True)
 class Line:
+    # The part of the rows, which also picks its colour and dashes.
     name: str
-    colour: str
-    dashes: str
-    heights: list[float]
+    points: list[Point]
     # That of the run's own tree, if it was scored on these rows.
-    own_height: float | None
+    own: Point | None = None
 
 
 @dataclass(frozen=True)
 class Chart:
-    # Of each size.
-    places: list[float]
-    own_place: float
     lines: list[Line]
-    size_ticks: list[tuple[float, str]]
-    error_ticks: list[tuple[float, str]]
+    x_ticks: list[Tick]
+    y_ticks: list[Tick]
+    x_title: str
 
 
-def chart(curve: Curve, own_leaves: int) -> Chart:
-    """Lay out the chart. Sizes are on a log scale, as the small trees matter most."""
-    largest = max(int(curve.leaves[-1]), own_leaves, 2)
-    worst = max(
-        *(float(np.max(line)) for line in curve.errors.values()), *curve.own_errors.values()
-    )
-    levels = _round_levels(worst or 1)
+def size_chart(curve: Curve, measure: Measure, own_leaves: int, own: Mapping[Part, float]) -> Chart:
+    """Lay out size against score. Sizes are on a log scale, as the small trees matter most."""
+    largest = max(int(curve.leaves[-1]), 2)
+    lines = {part: list(map(measure.of_loss, line.tolist())) for part, line in curve.errors.items()}
+    values = [*own.values(), *(value for line in lines.values() for value in line)]
+    levels = _round_levels(min(values), max(values))
 
     def x(leaves: float) -> float:
-        return round(LEFT + (RIGHT - LEFT) * log(leaves) / log(largest), 1)
+        return round(100 * log(leaves) / log(largest), 1)
 
-    def y(error: float) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * error / levels[-1], 1)
+    def y(value: float) -> float:
+        return round(100 * (levels[-1] - value) / (levels[-1] - levels[0]), 1)
 
-    own = {name: y(error) for name, error in curve.own_errors.items()}
-    multiples = (1, 2, 5) if largest <= 2000 else (1,)
+    places = list(map(x, curve.leaves.tolist()))
+    multiples = (1, 2, 5) if largest < 200 else (1,)
     sizes = [multiple * 10**power for power in range(9) for multiple in multiples]
     return Chart(
-        places=list(map(x, curve.leaves.tolist())),
-        own_place=x(own_leaves),
         lines=[
             Line(
-                "training" if name is Part.TRAIN else name,
-                *_STROKES[name],
-                list(map(y, errors.tolist())),
-                own.get(name),
+                PART_NAMES[part],
+                list(zip(places, map(y, lines.get(part, [])), strict=False)),
+                (x(own_leaves), y(own[part])) if part in own else None,
             )
-            for name, errors in curve.errors.items()
+            for part in dict.fromkeys([*lines, *own])
         ],
-        size_ticks=[(x(size), f"{size:,}") for size in sizes if size <= largest],
-        error_ticks=[(y(level), _tick(level)) for level in levels],
+        x_ticks=[(x(size), f"{size:,}") for size in sizes if size <= largest],
+        y_ticks=[(y(level), _tick(level, measure)) for level in levels],
+        x_title="leaves",
     )
 
 
-def _round_levels(top: float) -> list[float]:
-    """Step from zero to at least `top`, in at most five round steps."""
-    unit = 10.0 ** floor(log10(top / 5))
-    step = next(unit * multiple for multiple in (1, 2, 5, 10, 20) if unit * multiple * 5 >= top)
-    return [step * count for count in range(ceil(top / step) + 1)]
+def gains_chart(segments: Segments) -> Chart:
+    """Lay out the share of events against that of rows, from the riskiest segment on."""
+    lines = []
+    for part, figures in segments.figures.items():
+        rows, events = figures["cumulative_rows"], figures["cumulative_events"]
+        if np.isfinite(events).all():  # a part may have no events
+            points = zip(
+                (100 * rows).round(1).tolist(), (100 - 100 * events).round(1).tolist(), strict=True
+            )
+            lines.append(Line(PART_NAMES[part], list(dict.fromkeys([(0.0, 100.0), *points]))))
+    shares = range(0, 101, 25)
+    return Chart(
+        lines,
+        x_ticks=[(share, f"{share}%") for share in shares],
+        y_ticks=[(100 - share, f"{share}%") for share in shares],
+        x_title="rows, from the riskiest",
+    )
 
 
-def _tick(level: float) -> str:
-    return f"{level:.2g}" if level >= 1e6 else f"{level:,g}"
+def _round_levels(low: float, high: float) -> list[float]:
+    """Step from at most `low` to at least `high`, in about five round steps."""
+    if high - low <= 1e-9 * abs(high):
+        low, high = 0, high or 1
+    span = high - low
+    unit = 10.0 ** floor(log10(span / 5))
+    step = next(unit * multiple for multiple in (1, 2, 5, 10, 20) if unit * multiple * 5 >= span)
+    first, last = floor(low / step + 1e-9), ceil(high / step - 1e-9)
+    return [step * count for count in range(first, last + 1)]
+
+
+def _tick(level: float, measure: Measure) -> str:
+    return f"{significant(100 * level, 10)}%" if measure.is_share else significant(level, 10)

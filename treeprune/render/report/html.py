@@ -1,27 +1,38 @@
 """A tree as a web page that folds and zooms.
 
-Every word and colour is decided here. The page's script only puts cards in a grid, which the
-browser lays out.
+The words and colours of the nodes are decided here. The page's script lays them out.
 """
 
 from typing import Any
 
+from treeprune.data.dataset import Dataset
+from treeprune.data.resampling import Part
+from treeprune.pruning.evidence import Rows
 from treeprune.render import captions
-from treeprune.render.edges import conditions, gap_note
+from treeprune.render.edges import gap_note
 from treeprune.render.excerpt import Excerpt, best_first, fold
-from treeprune.render.pictures.colours import RAMP, scheme_for, tint
+from treeprune.render.pictures.colours import RAMP, scheme_for
+from treeprune.render.report import findings, form, reasons
+from treeprune.render.report.cards import cards, figure_headings
 from treeprune.render.templating import fill
+from treeprune.settings.options import ReadingOptions
+from treeprune.settings.run import Tables
 from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
+from treeprune.workflows.parts import Parts
 
-# Enough for 6,000 leaves, in a file of under 2 MB.
+# Enough for 6,000 leaves, in a file of a few megabytes.
 MOST_NODES = 12_001
 
 
 def to_html(tree: Model, node: int | None = None, depth: int | None = None) -> str:
     excerpt = held(fold(tree, node, depth), tree.nodes.weight)
-    data = {"grown": cards(excerpt), "startsOpen": depth is not None}
-    return fill("page.html", **surroundings(excerpt, tree), data=data)
+    rows = Parts(tree, Tables(), ReadingOptions(), {})
+    data = tree_data(excerpt, rows, {}) | {"startsOpen": depth is not None}
+    sentences = [findings.purpose(tree)]
+    if top := int(excerpt.indices[0]):
+        sentences.append(f"This page shows the branch from node #{tree.nodes.ids[top]}.")
+    return fill("page.html", **surroundings(excerpt, tree), findings=sentences, data=data)
 
 
 def held(whole: Excerpt, priority: Floats) -> Excerpt:
@@ -29,38 +40,34 @@ def held(whole: Excerpt, priority: Floats) -> Excerpt:
     return best_first(whole, priority, MOST_NODES)
 
 
-def cards(excerpt: Excerpt, beside: Excerpt | None = None) -> dict[str, list[Any]]:
-    """Make a list for each part of a node's card."""
-    nodes, scheme = excerpt.tree.nodes, scheme_for(excerpt, beside)
-    colours = scheme.colours()
+def tree_data(excerpt: Excerpt, rows: Rows, held_out: dict[Part, Dataset]) -> dict[str, Any]:
+    """Gather what the script of every page needs."""
     return {
-        "id": nodes.ids[excerpt.indices].tolist(),
-        "parent": excerpt.parent.tolist(),
-        "weight": nodes.weight[excerpt.indices].round(3).tolist(),
-        "leaves": excerpt.leaves.tolist(),
-        "reason": nodes.reason_names(excerpt.indices),
-        "condition": conditions(excerpt),
-        "answer": excerpt.outcome.answers(excerpt.indices),
-        "certainty": excerpt.outcome.certainties(excerpt.indices),
-        "support": captions.supports(excerpt),
-        "colour": colours,
-        "tint": list(map(tint, colours)),
-        "bar": scheme.bars(),
+        "grown": cards(excerpt, rows, held_out),
+        "headings": figure_headings(excerpt, held_out),
+        "leafSentences": reasons.leaf_sentences(),
+        "decisionRule": form.decision_rule(excerpt),
     }
 
 
-def surroundings(excerpt: Excerpt, subject: Model) -> dict[str, Any]:
-    """Give the heading of a page about `subject`, and the excerpt's legend and notes."""
+def surroundings(excerpt: Excerpt, subject: Model, *others: Excerpt) -> dict[str, Any]:
+    """Give the heading of a page about `subject`, and the legend, form and notes of excerpts."""
     scheme, notes = scheme_for(excerpt), [subject.outcome.note(), gap_note(excerpt)]
     if excerpt.folded.any():
         notes.append(
             f"This page holds {len(excerpt):,} of {excerpt.tree.n_nodes:,} nodes. For a branch "
             "that does not open, export it with --node ID."
         )
+    event = subject.outcome.event_name
+    fields = {field["column"]: field for own in (*others, excerpt) for field in form.fields(own)}
     return {
         "title": subject.schema.target.name,
         "subtitle": captions.heading(subject),
+        "key_title": f"risk of {event}" if event else subject.schema.target.name,
+        "has_classes": subject.schema.n_classes > 0,
+        "has_risks": bool(event),
         "legend": scheme.legend(),
         "ramp": RAMP if scheme.is_scale else (),
+        "fields": list(fields.values()),
         "notes": list(filter(None, notes)),
     }

@@ -1,111 +1,128 @@
-"""The report of a run: its table, size against error, and the tree at any size."""
+"""The report of a run: what was found, its tables and charts, and the tree at any size."""
 
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
+from treeprune.data.dataset import Dataset
+from treeprune.data.resampling import Part
+from treeprune.outcomes.measures import Measure
 from treeprune.render.excerpt import Excerpt, branch
-from treeprune.render.report import chart, html, pruned_branches
-from treeprune.render.report.save_command import SaveCommand, save_command
+from treeprune.render.report import findings, html, reasons, tables
+from treeprune.render.report.cards import PART_NAMES, cards
+from treeprune.render.report.chart import size_chart
+from treeprune.render.report.pruned_branches import lost_branches
+from treeprune.render.report.risks import RiskSection, risk_section
+from treeprune.render.report.save_command import SaveCommand, SaveCommands
+from treeprune.render.report.standings import Standing, standings
 from treeprune.render.templating import fill
-from treeprune.render.terminal import comparison, pruning
-from treeprune.settings.methods import METHODS
 from treeprune.settings.run import Settings
 from treeprune.support.figures import texts_of
 from treeprune.support.text import leaf_count
 from treeprune.workflows.compare import Comparison
-from treeprune.workflows.curve import Curve, curve
+from treeprune.workflows.curve import UNPRUNED, Curve, curve
 from treeprune.workflows.runs import Run
 
 
 def report(result: Run | Comparison, settings: Settings) -> str:
     """Write the report. That of a comparison shows the recommended tree."""
     run = result if isinstance(result, Run) else result.entries[result.recommended].run
-    path, how = curve(run, settings), save_command(run, settings)
+    path, tree = curve(run, settings), run.tree
+    parts = (Part.VALIDATION, Part.TEST)
+    held_out = {part: rows for part in parts if (rows := run.parts.find(part)) is not None}
+    measure, scored = run.original.outcome.measure(path.loss), standings(run, path)
+    lead = findings.fairest(scored)
+    has_segments = tree.outcome.event_name and tree.n_leaves > 1
+    risks = risk_section(tree, held_out) if has_segments else None
+    sentences = [findings.purpose(tree), _performance(run, lead, risks)]
+    if isinstance(result, Comparison):
+        training = run.after.scores[Part.TRAIN]
+        wanted = dict.fromkeys([lead.measure, measure])
+        measures = [own for own in wanted if own.of_score(training) is not None]
+        sentences.append(findings.recommendation(result, measures[-1]))
+        table = tables.comparison_table(result, measures)
+        # Its folds scored the methods. Within each, a method had the default number.
+        sampling = structs.replace(settings.sampling, folds=None)
+        settings = structs.replace(settings, sampling=sampling)
+    else:
+        table = tables.scores_table(run, scored, lead)
+
+    commands = SaveCommands(run, settings)
+    own_scores = _scores(path, path.nearest, measure) if path.has_own else {}
+    own_scores |= {own.part: own.after for own in scored if own.measure == measure}
+    plot = size_chart(path, measure, tree.n_leaves, own_scores)
     grown = html.held(branch(run.original), path.strength)
-    plot = chart.chart(path, run.tree.n_leaves)
-    data = {
-        "grown": html.cards(grown),
-        "sizes": _sizes(path, how),
+    pruned = grown if tree is run.original else html.held(branch(tree), tree.nodes.weight)
+    own = _size(tree.n_leaves, own_scores, measure, commands.own())
+    own |= {"nearest": path.nearest, "onPath": path.has_own}
+    data = html.tree_data(grown, run.parts, held_out) | {
+        "sizes": _sizes(run, path, measure, commands),
         "firstSize": path.first_sizes()[grown.indices].tolist(),
-        "strength": texts_of(pruned_branches.figure, path.strength[grown.indices]),
-        "plot": {"places": plot.places, "heights": [line.heights for line in plot.lines]},
-        "own": _own(run, grown, path) | {"place": plot.own_place},
+        "strength": texts_of(reasons.figure, path.strength[grown.indices]),
+        "lines": {line.name: line.points for line in plot.lines},
+        "own": own | _pruning(run, grown, pruned, held_out),
     }
     return fill(
         "report.html",
-        **html.surroundings(grown, run.tree),
+        **html.surroundings(grown, tree, pruned),
+        findings=sentences,
         data=data,
-        table=_table(result),
+        table=table,
         own_name="Recommended tree" if isinstance(result, Comparison) else "This run’s tree",
-        measure=run.tree.outcome.loss_name(path.loss),
+        measure=measure.name,
         plot=plot,
-        frame=chart,
-        rules=[(str(METHODS[step.method]), verdict.rule) for step, verdict in run.steps],
-        advice=how.note,
+        risks=risks,
+        part_names=PART_NAMES,
+        bars=tables.importance_bars(tree),
     )
 
 
-def _table(result: Run | Comparison) -> dict[str, Any]:
-    if isinstance(result, Run):
-        header, rows = pruning.summary_rows(result)
-        title = "Before and after pruning" if result.before else "Size and scores"
-        return {
-            "title": title,
-            "header": header,
-            "rows": rows,
-            "labels": 1,
-            "marked": -1,
-            "note": "",
-        }
-    header, rows = comparison.comparison_rows(result)
+def _performance(run: Run, lead: Standing, risks: RiskSection | None) -> str:
+    """Say how well the tree does. Segments say it most plainly, if their rows are as fair."""
+    sentences = [findings.performance(run, lead), *findings.caveats(run, lead.part)]
+    if risks and risks.finding:
+        if risks.part is lead.part:
+            sentences[0] = risks.finding
+        else:
+            sentences.append(risks.finding)
+    return " ".join(sentences)
+
+
+def _scores(path: Curve, at: int, measure: Measure) -> dict[Part, float]:
+    return {part: measure.of_loss(losses[at]) for part, losses in path.errors.items()}
+
+
+def _size(
+    leaves: int, scores: dict[Part, float], measure: Measure, command: SaveCommand
+) -> dict[str, Any]:
+    """Describe a tree for the slider's controls."""
+    texts = {PART_NAMES[part]: measure.text(value) for part, value in scores.items()}
+    return {"label": leaf_count(leaves), "scores": texts, "command": command}
+
+
+def _sizes(run: Run, path: Curve, measure: Measure, commands: SaveCommands) -> list[dict[str, Any]]:
+    """Describe each tree of the path, with the step of pruning that leads to it."""
+    sizes = []
+    for at, (alpha, leaves) in enumerate(zip(path.alphas, path.leaves.tolist(), strict=True)):
+        size = _size(leaves, _scores(path, at, measure), measure, commands.on_path(alpha, leaves))
+        if alpha != UNPRUNED:
+            settings = {"alpha": alpha, "loss": path.loss}
+            size["step"] = reasons.step("ccp", ["strength"], settings, run.original.outcome)
+        sizes.append(size)
+    return sizes
+
+
+def _pruning(
+    run: Run, grown: Excerpt, pruned: Excerpt, held_out: dict[Part, Dataset]
+) -> dict[str, Any]:
+    """Describe any pruning. Its tree has its own cards, as raising and shrinking change nodes."""
+    if pruned is grown:
+        return {}
+    shown = np.append(run.tree.nodes.ids[pruned.indices], run.original.nodes.ids[grown.indices])
     return {
-        "title": comparison.comparison_title(result),
-        "header": header,
-        "rows": rows,
-        "labels": 2,
-        "marked": result.recommended,
-        "note": comparison.LEGEND,
+        "cards": cards(pruned, run.parts, held_out, beside=grown),
+        "lost": lost_branches(grown, pruned),
+        "steps": reasons.steps(run),
+        "decisions": reasons.decisions(run, shown),
     }
-
-
-def _sizes(path: Curve, how: SaveCommand) -> list[dict[str, Any]]:
-    return [
-        {
-            "leaves": leaves,
-            "label": leaf_count(leaves),
-            "alpha": f"{alpha:.15g}",
-            "errors": [pruned_branches.figure(errors[at]) for errors in path.errors.values()],
-            "command": how.command(alpha, leaves),
-        }
-        for at, (alpha, leaves) in enumerate(zip(path.alphas, path.leaves.tolist(), strict=True))
-    ]
-
-
-def _own(run: Run, grown: Excerpt, path: Curve) -> dict[str, Any]:
-    """Describe the run's tree, with its own cards, as raising and shrinking change nodes."""
-    tree = run.tree
-    nearest = int(np.argmin(abs(path.leaves - tree.n_leaves)))
-    cut = run.original.collapse(path.first_sizes() > nearest, "ccp")
-    on_path = np.array_equal(cut.nodes.ids, tree.nodes.ids) and np.allclose(
-        cut.outcome.outputs, tree.outcome.outputs, rtol=1e-12, atol=0
-    )
-    errors = {name: values[nearest] for name, values in path.errors.items() if on_path}
-    errors |= path.own_errors
-    own: dict[str, Any] = {
-        "label": leaf_count(tree.n_leaves),
-        "nearest": nearest,
-        "onPath": on_path,
-        "errors": [
-            pruned_branches.figure(errors[name]) if name in errors else "" for name in path.errors
-        ],
-    }
-    if run.verdicts:
-        pruned = html.held(branch(tree), tree.nodes.weight)
-        shown = np.append(tree.nodes.ids[pruned.indices], run.original.nodes.ids[grown.indices])
-        own |= {
-            "cards": html.cards(pruned, beside=grown),
-            "lost": pruned_branches.lost_branches(grown, pruned),
-            "reasons": pruned_branches.reasons(run, shown),
-        }
-    return own

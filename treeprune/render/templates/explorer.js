@@ -1,214 +1,183 @@
-// The tree, from left to right. A node's column in the grid is its depth, and it spans the rows of
-// the tips below it, so the browser does the layout and no card can overlap another.
+// What is open and selected in the tree, and the clicks and keys that change that.
 //
-// A view says what to draw: its `root` and, for any node, its `children`, whether it `isPruned` or
-// `isLeaf`, the `leaves` that it stands for, and `why` it was cut.
+// The document hears `viewchange` when another tree is shown, and `nodeselect` with each selection.
 
-const FIRST_TIPS = 12, FIRST_PRUNED = 3;
-const LEAST_ZOOM = 0.05, READABLE_ZOOM = 0.7, MOST_ZOOM = 2.5, ZOOM_STEP = 1.25;
+// The overview has at most so many tips, and opens at least so many splits, however tall.
+const FIRST_TIPS = 14, FIRST_SPLITS = 3;
+const FIRST_PRUNED = 3;
 
-const byId = (id) => document.getElementById(id);
-const viewport = byId("viewport"), grid = byId("tree");
 const state = {
   view: null,
   open: new Set(),
   // The nodes that show every pruned branch, however many.
   unabridged: new Set(),
   showPruned: true,
-  zoom: 1,
-  zoomIsChosen: false,
+  // Depth first.
+  drawn: [],
+  selected: null,
+  // The nodes whose way from the root is highlighted.
+  lit: new Set(),
 };
 
-function nodesOf(cards) {
-  const parts = Object.entries(cards);
-  const nodes = cards.id.map((_, place) => ({
-    ...Object.fromEntries(parts.map(([name, values]) => [name, values[place]])),
-    place,
-    depth: 0,
-    children: [],
-  }));
-  for (const node of nodes.slice(1)) {
-    nodes[node.parent].children.push(node);
-    node.depth = nodes[node.parent].depth + 1;
-  }
-  return nodes;
-}
-
-function wholeView(nodes) {
-  return {
-    root: nodes[0],
-    children: (node) => node.children,
-    isPruned: () => false,
-    isLeaf: (node) => node.reason !== "",
-    leaves: (node) => node.leaves,
-    why: () => [],
-  };
-}
-
-function childrenOf(node) {
-  return state.view.children(node).filter((child) => state.showPruned || !state.view.isPruned(child));
-}
+const cardOf = (node) => node.cell.firstElementChild;
+const branchesOf = (node) => node.children.filter((child) => state.showPruned || !child.isPruned);
+const isFolded = (node) => !node.shown.length && (!node.isLeaf || branchesOf(node).length > 0);
 
 // A cut split may have had hundreds of branches. One node then stands in for most of them.
 function abridged(node) {
-  const children = childrenOf(node), pruned = children.filter(state.view.isPruned);
-  if (pruned.length <= FIRST_PRUNED + 1 || state.unabridged.has(node)) return children;
-  const rest = new Set(pruned.slice(FIRST_PRUNED));
-  return [...children.filter((child) => !rest.has(child)), { standsFor: rest.size }];
+  const branches = branchesOf(node), rest = new Set(branches.filter((child) => child.isPruned).slice(FIRST_PRUNED));
+  if (rest.size <= 1 || state.unabridged.has(node)) return branches;
+  const standIn = { standsFor: rest.size, parent: node, depth: node.depth + 1, children: [], isPruned: true, isLeaf: true };
+  return [...branches.filter((child) => !rest.has(child)), standIn];
+}
+
+function draw() {
+  const waiting = [rootOf(state.view)];
+  state.drawn = [];
+  while (waiting.length) {
+    const node = waiting.pop();
+    node.shown = state.open.has(node) ? abridged(node) : [];
+    state.drawn.push(node);
+    for (const child of [...node.shown].reverse()) waiting.push(child);
+  }
+  drawNodes(state.drawn);
+  if (state.selected && !state.drawn.includes(state.selected)) select(null);
+  drawHighlight();
+}
+
+function drawHighlight() {
+  for (const node of state.drawn) {
+    node.cell.classList.toggle("lit", state.lit.has(node));
+    node.cell.classList.toggle("selected", node === state.selected);
+  }
+  drawWires("lit", state.drawn.filter((node) => state.lit.has(node)));
 }
 
 function explore(view) {
   state.view = view;
-  foldToFit();
+  showOverview();
+  document.dispatchEvent(new Event("viewchange"));
 }
 
-// Opens the heaviest splits that there is room for, and one level of whatever was cut.
-function foldToFit() {
-  const { view } = state, tips = [view.root];
+// Opens the heaviest splits that there is room for and then, if there still is, the cuts.
+function showOverview() {
+  const root = rootOf(state.view), tips = new Set([root]);
+  // Depth counts against a split, since the page is short of width too.
+  const claim = (node) => (node.isLeaf ? -1 / node.weight : node.weight / 2 ** node.depth);
   state.open.clear();
   state.unabridged.clear();
-  while (tips.length < FIRST_TIPS) {
-    const splits = tips.filter((node) => !view.isLeaf(node) && childrenOf(node).length);
-    if (!splits.length) break;
-    // Depth counts against a split, since the page is short of width too.
-    const claim = (node) => node.weight / 2 ** node.depth;
-    const heaviest = splits.reduce((one, other) => (claim(other) > claim(one) ? other : one));
+  while (tips.size < FIRST_TIPS) {
+    const closed = [...tips].filter((node) => !node.isPruned && branchesOf(node).length);
+    if (!closed.length) break;
+    const heaviest = closed.reduce((one, other) => (claim(other) > claim(one) ? other : one));
     state.open.add(heaviest);
-    tips.splice(tips.indexOf(heaviest), 1);
-    for (const child of childrenOf(heaviest)) if (!view.isPruned(child)) tips.push(child);
+    tips.delete(heaviest);
+    for (const child of abridged(heaviest)) tips.add(child);
   }
-  for (const tip of tips) if (view.isLeaf(tip)) state.open.add(tip);
+  select(null);
   draw();
-  if (!state.zoomIsChosen) setZoom(Math.max(fittingZoom(), READABLE_ZOOM));
-  centre();
+  while (state.open.size > FIRST_SPLITS && scene.height * READABLE_ZOOM > viewport.clientHeight) {
+    state.open.delete([...state.open].at(-1));
+    draw();
+  }
+  setZoom(Math.max(fittingZoom(), READABLE_ZOOM));
+  startAt(root.cell);
 }
 
 function openAll() {
-  const waiting = [state.view.root];
-  for (const node of waiting) {
-    state.open.add(node);
-    state.unabridged.add(node);
-    for (const child of childrenOf(node)) waiting.push(child);
-  }
+  state.open = new Set(state.view.values());
+  state.unabridged = new Set(state.view.values());
+  redrawAround(state.selected ?? rootOf(state.view));
+}
+
+function redrawAround(node) {
+  keepInPlace(node.cell, draw);
+}
+
+// Scrolls as little as will show these nodes. If they do not all fit, the last ones win.
+function reveal(...nodes) {
+  for (const node of nodes) cardOf(node).scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+// Opens one level, so that the branches lie close to their node.
+function unfold(node) {
+  state.open.add(node);
+  for (const child of node.children) state.open.delete(child);
+  redrawAround(node);
+  reveal(node, node.shown.at(-1), node.shown[0]);
+}
+
+function fold(node) {
+  state.open.delete(node);
+  redrawAround(node);
+}
+
+function select(node, lit = pathTo(node)) {
+  Object.assign(state, { selected: node, lit: new Set(lit) });
+  drawHighlight();
+  document.dispatchEvent(new Event("nodeselect"));
+}
+
+// Selects a node, however deep it is folded away.
+function goTo(node, lit) {
+  for (const above of pathTo(node.parent)) state.open.add(above);
   draw();
-  centre();
+  select(node, lit);
+  setZoom(Math.max(scene.zoom, READABLE_ZOOM));
+  reveal(node);
 }
 
-function draw() {
-  const slots = [], waiting = [{ node: state.view.root, depth: 0, parent: null, rank: "top" }];
-  let row = 0;
-  while (waiting.length) {
-    const slot = waiting.pop();
-    const children = state.open.has(slot.node) ? abridged(slot.node) : [];
-    slots.push(Object.assign(slot, { row, rows: children.length ? 0 : 1, isOpen: children.length > 0 }));
-    row += slot.rows;
-    for (let at = children.length - 1; at >= 0; at--) {
-      const rank = at === 0 ? "first" : at === children.length - 1 ? "last" : "middle";
-      waiting.push({ node: children[at], depth: slot.depth + 1, parent: slot, rank });
-    }
-  }
-  for (const slot of slots.slice(1).reverse()) slot.parent.rows += slot.rows;
-  const cells = document.createDocumentFragment();
-  for (const slot of slots) {
-    const cell = slot.node.standsFor ? standInFor(slot) : cellFor(slot);
-    cell.classList.add(slot.rank);
-    cell.style.gridArea = `${slot.row + 1} / ${slot.depth + 1} / span ${slot.rows}`;
-    cells.append(cell);
-  }
-  grid.replaceChildren(cells);
+function focusOn(node) {
+  if (!node) return;
+  cardOf(node).focus({ preventScroll: true });
+  reveal(node);
 }
 
-function standInFor({ node, parent }) {
-  const cell = byId("stand-in").content.firstElementChild.cloneNode(true), button = cell.firstElementChild;
-  button.textContent = `+ ${node.standsFor.toLocaleString("en")} more pruned branches`;
-  button.onclick = () => redrawAround(parent.node, () => state.unabridged.add(parent.node));
-  return cell;
-}
+const nodeAt = (event) => state.drawn.find((node) => node.cell.contains(event.target));
+const canOpen = (node) => !node.shown.length && branchesOf(node).length > 0;
 
-function cellFor({ node, isOpen }) {
-  const { view } = state, isPruned = view.isPruned(node), isLeaf = view.isLeaf(node);
-  const cell = byId("node").content.firstElementChild.cloneNode(true);
-  const part = (name) => cell.querySelector(`.${name}`), card = part("card");
-  cell.dataset.id = node.id;
-  cell.classList.add(isPruned ? "pruned" : isLeaf ? "leaf" : "split");
-  cell.classList.toggle("open", isOpen);
-  cell.classList.toggle("cut", isLeaf && !isPruned && isOpen);
-  card.style.cssText = `--colour: ${node.colour}; --tint: ${node.tint}`;
-  for (const name of ["condition", "answer", "certainty", "support"]) part(name).textContent = node[name];
-  part("id").textContent = `#${node.id}`;
-  if (isOpen || !isPruned) part("why").textContent = view.why(node).join("\n");
-  if (node.reason) card.title = `A leaf: ${node.reason}`;
-  for (const [colour, share] of node.bar) {
-    const stretch = part("bar").appendChild(document.createElement("i"));
-    stretch.style.cssText = `background: ${colour}; width: ${100 * share}%`;
+byId("cells").onclick = (event) => {
+  const node = nodeAt(event);
+  if (node.standsFor) {
+    state.unabridged.add(node.parent);
+    redrawAround(node.parent);
+    focusOn(node.parent);
+    return;
   }
-  const canOpen = childrenOf(node).length > 0;
-  if (!isOpen && (canOpen || !isLeaf)) {
-    const count = view.leaves(node);
-    const hidden = isLeaf ? "pruned" : count ? `${count.toLocaleString("en")} leaves` : "more";
-    part("stem").textContent = canOpen ? `+ ${hidden}` : `${hidden}, not in this page`;
-    cell.classList.add("folded");
-  }
-  if (canOpen) {
-    card.setAttribute("aria-expanded", isOpen);
-    const toggle = () => state.open.delete(node) || state.open.add(node);
-    card.onclick = part("stem").onclick = () => redrawAround(node, toggle);
+  if (event.target.closest(".toggle")) {
+    (canOpen(node) ? unfold : fold)(node);
   } else {
-    card.tabIndex = -1;
+    select(node);
+    reveal(node); // the details take some of the viewport
+    if (canOpen(node) && !node.isLeaf) unfold(node);
   }
-  return cell;
-}
-
-// The node's card stays where it is, as far as scrolling can keep it there.
-function redrawAround(node, change) {
-  const card = () => grid.querySelector(`[data-id="${node.id}"] .card`);
-  const before = card().getBoundingClientRect();
-  change();
-  draw();
-  const after = card().getBoundingClientRect();
-  viewport.scrollBy(after.left - before.left, after.top - before.top);
-  card().focus({ preventScroll: true });
-}
-
-function centre() {
-  const root = grid.querySelector(".card").getBoundingClientRect(), frame = viewport.getBoundingClientRect();
-  viewport.scrollTo(0, viewport.scrollTop + (root.top + root.bottom - frame.top - frame.bottom) / 2);
-}
-
-function fittingZoom() {
-  const size = grid.getBoundingClientRect();
-  const ratio = Math.min(viewport.clientWidth / size.width, viewport.clientHeight / size.height);
-  return Math.min(1, 0.98 * ratio * state.zoom); // text does not shrink quite in proportion
-}
-
-// The point (x, y) of the viewport stays where it is.
-function setZoom(wanted, x = viewport.clientWidth / 2, y = viewport.clientHeight / 2) {
-  const zoom = Math.min(Math.max(wanted, LEAST_ZOOM), MOST_ZOOM), ratio = zoom / state.zoom;
-  const left = (viewport.scrollLeft + x) * ratio - x, top = (viewport.scrollTop + y) * ratio - y;
-  grid.style.zoom = state.zoom = zoom;
-  viewport.scrollTo(left, top);
-}
-
-function chooseZoom(...wanted) {
-  state.zoomIsChosen = true;
-  setZoom(...wanted);
-}
-
-byId("open-all").onclick = openAll;
-byId("fold").onclick = foldToFit;
-byId("zoom-in").onclick = () => chooseZoom(state.zoom * ZOOM_STEP);
-byId("zoom-out").onclick = () => chooseZoom(state.zoom / ZOOM_STEP);
-byId("fit").onclick = () => {
-  state.zoomIsChosen = false;
-  setZoom(1);
-  setZoom(fittingZoom());
+  cardOf(node).focus({ preventScroll: true });
 };
-viewport.addEventListener("wheel", (event) => {
-  if (!event.ctrlKey && !event.metaKey) return;
+
+// The next card above or below, in the node's own column.
+function neighbour(node, step) {
+  const column = state.drawn.filter((other) => other.depth === node.depth);
+  return column[column.indexOf(node) + step];
+}
+
+const KEYS = {
+  ArrowUp: (node) => focusOn(neighbour(node, -1)),
+  ArrowDown: (node) => focusOn(neighbour(node, 1)),
+  ArrowRight(node) {
+    if (canOpen(node)) unfold(node);
+    focusOn(node.shown[0]);
+  },
+  ArrowLeft(node) {
+    if (!node.shown.length) return focusOn(node.parent);
+    fold(node);
+    focusOn(node);
+  },
+  Escape: () => select(null),
+};
+byId("cells").onkeydown = (event) => {
+  if (!(event.key in KEYS) || event.altKey || event.metaKey) return;
   event.preventDefault();
-  const frame = viewport.getBoundingClientRect();
-  chooseZoom(state.zoom * Math.exp(-event.deltaY / 400), event.clientX - frame.left, event.clientY - frame.top);
-}, { passive: false });
-viewport.onpointermove = (event) => {
-  if (event.pointerType === "mouse" && event.buttons === 1) viewport.scrollBy(-event.movementX, -event.movementY);
+  KEYS[event.key](nodeAt(event));
 };
+byId("open-all").onclick = openAll;
+byId("overview").onclick = showOverview;

@@ -1,83 +1,89 @@
 // The report's slider, which moves along the pruning path, and its way back to the run's own tree.
 
-const grown = nodesOf(data.grown);
+const grown = cardsOf(data.grown);
 const slider = byId("size"), chart = byId("chart");
+const places = data.lines.training.map(([x]) => x);
 
 // The run's tree, with the branches that it lost hung where they were.
 function ownView() {
-  const { cards, lost, reasons } = data.own;
+  const { cards, lost, steps, decisions } = data.own;
   if (!cards) return wholeView(grown);
-  const kept = nodesOf(cards), isKept = (node) => kept[node.place] === node;
-  const lostAt = (node) => (isKept(node) && lost[node.place]) || [];
-  return {
-    ...wholeView(kept),
-    children: (node) => [...node.children, ...lostAt(node).map((place) => grown[place])],
-    isPruned: (node) => !isKept(node),
-    why: (node) => reasons[node.id] ?? [],
-  };
+  const kept = cardsOf(cards);
+  return viewOf(kept[0], (card) => {
+    if (kept[card.place] !== card) return { isPruned: true };
+    return {
+      children: [...card.children, ...(lost[card.place] ?? []).map((place) => grown[place])],
+      decisions: (decisions[card.id] ?? []).map(([at, action, figures]) => ({ step: steps[at], action, figures })),
+    };
+  });
 }
 
 function pathView(size) {
-  const isSplit = (node) => data.firstSize[node.place] <= size;
-  const isPruned = (node) => node.parent >= 0 && !isSplit(grown[node.parent]);
-  const leaves = [];
-  for (const node of [...grown].reverse()) {
-    const below = node.children.reduce((sum, child) => sum + leaves[child.place], 0);
+  const { step } = data.sizes[size];
+  const view = viewOf(grown[0], (card, parent) => {
+    if (parent && (parent.isLeaf || parent.isPruned)) return { isPruned: true };
+    if (card.reason || !step) return {};
+    const isLeaf = data.firstSize[card.place] > size, figures = [data.strength[card.place]];
+    return { isLeaf, decisions: [{ step, action: isLeaf ? "Cut" : "Kept", figures }] };
+  });
+  for (const node of [...view.values()].reverse()) {
+    if (node.isPruned || !step) continue;
     // Beyond what the page holds, the count is not known.
-    leaves[node.place] = isSplit(node) ? below || NaN : 1;
+    node.leaves = node.isLeaf ? 1 : node.children.reduce((sum, child) => sum + child.leaves, 0) || NaN;
   }
-  const reason = (node) =>
-    `Cut by ccp: leaves\u00a0${node.leaves.toLocaleString("en")}, saved\u00a0per\u00a0leaf\u00a0${data.strength[node.place]}`;
-  return {
-    ...wholeView(grown),
-    isPruned,
-    isLeaf: (node) => (isPruned(node) ? node.reason !== "" : !isSplit(node)),
-    leaves: (node) => (isPruned(node) ? node.leaves : leaves[node.place]),
-    why: (node) => (isPruned(node) || isSplit(node) || node.reason ? [] : [reason(node)]),
-  };
+  return view;
 }
 
-function select(at, isOwn = data.own.onPath && at === data.own.nearest) {
-  const size = data.sizes[at], shown = isOwn ? data.own : size, onPath = !isOwn || data.own.onPath;
-  const place = onPath ? data.plot.places[at] : data.own.place;
+function showSize(at, isOwn = data.own.onPath && at === data.own.nearest) {
+  const { label, scores, command: [command, advice] } = isOwn ? data.own : data.sizes[at];
   slider.value = at;
-  slider.setAttribute("aria-valuetext", shown.label);
-  byId("leaves").textContent = shown.label;
-  byId("command").textContent = onPath ? size.command : "";
-  byId("alpha").textContent = `Splits that save at most alpha = ${size.alpha} per row and leaf are cut.`;
-  byId("own").setAttribute("aria-pressed", isOwn);
-  byId("saver").hidden = !onPath || !size.command;
-  byId("advice").style.visibility = onPath ? "visible" : "hidden";
-  byId("off-path").hidden = onPath;
-  byId("rules").hidden = !isOwn;
-  // The rule of the run may name another alpha that gives the same tree.
-  byId("alpha").hidden = isOwn && Boolean(data.own.cards);
-  byId("cursor").setAttribute("transform", `translate(${place})`);
-  byId("errors").querySelectorAll("b").forEach((figure, line) => (figure.textContent = shown.errors[line]));
-  chart.querySelectorAll("circle").forEach((dot, line) => {
-    dot.setAttribute("cx", place);
-    dot.setAttribute("cy", data.plot.heights[line][at]);
-    dot.style.visibility = isOwn ? "hidden" : "visible";
-  });
+  slider.ariaValueText = byId("leaves").textContent = label;
+  byId("own").ariaPressed = isOwn;
+  byId("command").textContent = command;
+  byId("saver").hidden = !command;
+  byId("copy").textContent = "Copy";
+  byId("advice").textContent = advice;
+  for (const figure of byId("scores").querySelectorAll("b")) figure.textContent = scores[figure.dataset.part] ?? "";
+  markOnChart(isOwn ? null : at);
   explore(isOwn ? ownView() : pathView(at));
 }
 
-slider.oninput = () => select(slider.valueAsNumber);
-byId("own").onclick = () => select(data.own.nearest, true);
+const showOwnTree = () => showSize(data.own.nearest, true);
+
+// Marks a size of the path. With none, the diamonds of the run's own tree stand alone.
+function markOnChart(at) {
+  byId("cursor").style.visibility = at === null ? "hidden" : "visible";
+  for (const end of ["x1", "x2"]) byId("cursor").setAttribute(end, `${places[at ?? 0]}%`);
+  for (const dot of chart.querySelectorAll("circle")) {
+    const point = data.lines[dot.dataset.part][at];
+    dot.style.visibility = point ? "visible" : "hidden";
+    if (!point) continue;
+    dot.setAttribute("cx", `${point[0]}%`);
+    dot.setAttribute("cy", `${point[1]}%`);
+  }
+}
+
+slider.oninput = () => showSize(slider.valueAsNumber);
+byId("own").onclick = showOwnTree;
 byId("show-pruned").onchange = (event) => {
   state.showPruned = event.target.checked;
-  foldToFit();
+  redrawAround(state.selected && !state.selected.isPruned ? state.selected : rootOf(state.view));
 };
 chart.onclick = (event) => {
-  const { x } = new DOMPoint(event.clientX, event.clientY).matrixTransform(chart.getScreenCTM().inverse());
-  const distances = data.plot.places.map((place) => Math.abs(place - x));
-  select(distances.indexOf(Math.min(...distances)));
+  const { left, width } = chart.getBoundingClientRect(), x = (100 * (event.x - left)) / width;
+  const distances = places.map((place) => Math.abs(place - x));
+  showSize(distances.indexOf(Math.min(...distances)));
 };
-// Where the browser withholds its clipboard, the command is at least selected.
-byId("copy").onclick = () => {
-  getSelection().selectAllChildren(byId("command"));
-  navigator.clipboard?.writeText(byId("command").textContent).catch(() => {});
+byId("copy").onclick = async () => {
+  try {
+    await navigator.clipboard.writeText(byId("command").textContent);
+    byId("copy").textContent = "Copied";
+  } catch {
+    // The browser withholds its clipboard, so the reader must finish the job.
+    getSelection().selectAllChildren(byId("command"));
+    byId("copy").textContent = "Selected";
+  }
 };
 
 state.showPruned = byId("show-pruned").checked;
-select(data.own.nearest, true);
+showOwnTree();

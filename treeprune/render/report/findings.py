@@ -1,0 +1,108 @@
+"""The sentences that open a report: what the tree predicts, how well, and why this one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from treeprune.data.resampling import Part
+from treeprune.outcomes.measures import Measure
+from treeprune.render.report.standings import Standing
+from treeprune.settings.methods import METHODS
+from treeprune.support.text import counted, leaf_count
+from treeprune.tree.importance import importances
+from treeprune.tree.model import Model
+from treeprune.workflows.compare import Comparison
+from treeprune.workflows.runs import Run
+
+_MAIN_COLUMNS = 3
+# From the fairest guide to new rows to the least fair.
+_SETTINGS = {
+    Part.TEST: "On {} that it was not grown on",
+    Part.CROSS_VALIDATED: "On new rows, as cross-validation estimates",
+    Part.VALIDATION: "On {} that it was not grown on",
+    Part.TRAIN: "On its own training rows, which flatter it",
+}
+
+
+def purpose(tree: Model) -> str:
+    """Say what the tree predicts, and from what."""
+    target, columns = tree.schema.target.name, [own.column for own in importances(tree)]
+    if not columns:
+        return f"This tree has no splits, so it predicts the same {target} for every row."
+    *others, last = columns[:_MAIN_COLUMNS]
+    names = f"{', '.join(others)} and {last}" if others else last
+    mostly = "mostly " if len(columns) > _MAIN_COLUMNS else ""
+    if tree.outcome.event_name:
+        target = f"the risk that {event(tree)}"
+    groups = f"{tree.n_leaves:,} groups (its leaves)"
+    return f"This tree predicts {target} by sorting rows into {groups}, {mostly}by {names}."
+
+
+def event(tree: Model) -> str:
+    """Word a risk tree's event as a clause. Its name may be one already."""
+    target, name = tree.schema.target.name, tree.outcome.event_name
+    return name if name.startswith(f"{target} = ") else f"{target} is {name}"
+
+
+def fairest(standings: list[Standing]) -> Standing:
+    """Pick the plainest measure on the part that best stands for new rows."""
+    return min(standings, key=lambda standing: list(_SETTINGS).index(standing.part))
+
+
+def setting(part: Part, rows: int) -> str:
+    """Start a sentence by saying which rows its figures come from."""
+    return _SETTINGS[part].format(counted(rows, f"{part} row"))
+
+
+def performance(run: Run, standing: Standing) -> str:
+    """Say how well the tree does, against the baseline."""
+    measure, outcome = standing.measure, run.tree.outcome
+    claim = measure.claim.format(measure.text(standing.after))
+    baseline = "With no tree, the figure is"
+    if measure == outcome.measure():
+        baseline = f"For always answering “{outcome.answers(np.array([0]))[0]}”, the figure is"
+    subject = "a tree made this way" if standing.part is Part.CROSS_VALIDATED else "it"
+    return (
+        f"{setting(standing.part, standing.rows)}, {subject} {claim}. "
+        f"{baseline} {measure.text(standing.baseline)}."
+    )
+
+
+def caveats(run: Run, part: Part) -> Iterator[str]:
+    """Warn of figures that are no plain guide to new rows."""
+    if run.tree.schema.target.weight:
+        yield "Rows count by their weights."
+    is_fresh = part is Part.TEST or run.cross_validated is not None
+    if part is Part.TRAIN:
+        yield "No rows were held out to score this tree, so how it does on new rows is not known."
+    elif run.tree.steps and not is_fresh:
+        yield "The same rows may have steered its pruning, so expect a little worse."
+
+
+def recommendation(comparison: Comparison, measure: Measure) -> str:
+    """Say which method is recommended, and why, with the best one's score in this measure."""
+    chosen, best = comparison.recommended, comparison.best
+    start = f"Of {counted(len(comparison.entries), 'method')}, the one recommended is"
+    name, top = method_name(comparison, chosen), comparison.entries[best].run
+    if top.after.held_out is None:
+        return f"{start} {name}, as its tree is the smallest and there were too few rows to test."
+    if chosen == best:
+        return f"{start} {name}: it scored best, and every smaller tree did clearly worse."
+    figure = f"{measure.name} {measure.written(top.after.held_out)}"
+    return (
+        f"{start} {name}: its tree is the smallest whose score is within chance of the best. "
+        f"That was {method_name(comparison, best)}, with {leaf_count(top.tree.n_leaves)} and "
+        f"{figure}."
+    )
+
+
+def method_name(comparison: Comparison, at: int) -> str:
+    """Name an entry's methods, and its algorithm if the entries have several."""
+    procedure = comparison.entries[at].procedure
+    algorithm = procedure.algorithm
+    if algorithm.pruned_as and not procedure.chain:
+        return f"{algorithm.pruned_as} ({algorithm.name} tree)"
+    methods = ", then ".join(str(METHODS[name]) for name in procedure.chain) or "no pruning"
+    growers = (entry.procedure.algorithm for entry in comparison.entries)
+    is_alone = all(other is algorithm or other.pruned_as for other in growers)
+    return methods if is_alone else f"{algorithm.name} with {methods}"
