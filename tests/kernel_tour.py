@@ -10,11 +10,13 @@ from typer.testing import CliRunner
 from treeprune import kernels
 from treeprune.cli import app
 
+BANDS = {"c0": "<1", "c1": "1-2", "c2": "3", "c3": "4+"}
 TABLES = {
     "plain": random_table(1, 70),
     "numbers": random_table(2, 60, classes=0, gaps=0.15, weights=True),
     "classes": random_table(3, 90, classes=3, gaps=0.15, weights=True, levels=12),
     "levels": random_table(4, 120, classes=3, levels=40),
+    "bands": random_table(5, 60, gaps=0.15).replace(BANDS),
 }
 GROWTH = [
     "plain.csv --prune ccp,ebp",
@@ -29,6 +31,7 @@ GROWTH = [
     "classes.csv --weight w --algorithm id3 --missing direction --prune pep,mdl",
     "classes.csv --algorithm oblivious --missing impute --two-valued a=best --prune cvp",
     "levels.csv --min-level 2 --max-leaves 9",
+    "bands.csv --features c,d",
 ]
 
 

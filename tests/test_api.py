@@ -49,7 +49,7 @@ def test_predictions_follow_the_rows_whatever_the_index(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "y", [[0, -1], [True, False], [0.5, 2.0], ["01", "1"], ["nan", "x"], [2**53, 2**53 + 1]]
+    "y", [[0, -1], [True, False], [0.5, 2.0], ["01", "1"], ["inf", "x"], [2**53, 2**53 + 1]]
 )
 def test_classes_come_back_in_their_own_type(tmp_path, y):
     frame = table(x=[0, 1], y=y)
@@ -59,7 +59,7 @@ def test_classes_come_back_in_their_own_type(tmp_path, y):
 
 
 @pytest.mark.parametrize("order", ["C", "F"])
-@pytest.mark.parametrize("odd", [np.nan, -np.inf])
+@pytest.mark.parametrize("odd", [np.nan, np.inf])
 def test_a_frame_of_floats_is_read_in_any_column_order(order, odd):
     tree = treeprune.grow(
         table(p=[0, 0, 1, 1, 1], q=[0, 1, 0, 1, 1], unused=[0] * 5, y="abcdd"), "y"

@@ -1,6 +1,11 @@
 """Sizes far above real use, beyond which input is refused before any long work."""
 
 MAX_COLUMNS = 100_000
+MAX_LINE_BYTES = 20_000_000
+# Blank lines, beyond one for each row, times columns. Each is held as a row of gaps at first.
+MAX_BLANK_CELLS = 20_000_000
+# The rows that hold anything, times the columns that do.
+MAX_SHEET_CELLS = 50_000_000
 MAX_CLASSES = 2_000
 # In one column.
 MAX_LEVELS = 1_000_000

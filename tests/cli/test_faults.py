@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 from subprocess import PIPE
 
@@ -23,8 +24,8 @@ def folder(cli):
     Path("tree.json").write_text(EARLIER)
 
 
-def start(flags="", **options):
-    command = [sys.executable, "-m", "treeprune", *f"grow data.csv -t y {flags}".split()]
+def start(flags="", data="data.csv", **options):
+    command = [sys.executable, "-m", "treeprune", *f"grow {data} -t y {flags}".split()]
     return subprocess.Popen(command, text=True, **{"stdout": PIPE, "stderr": PIPE} | options)
 
 
@@ -77,6 +78,59 @@ def test_ctrl_c_during_growth():
     process.send_signal(signal.SIGINT)
     assert ending(process) == (130, "Interrupted.")
     assert nothing_changed()
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_leaves_no_copy_of_the_data(cli, name):
+    cli("grow data.csv -t y -o grown.json")
+    Path("scratch").mkdir()
+    command = [sys.executable, "-m", "treeprune", "predict", "grown.json", "--data", "-"]
+    number = getattr(signal, name)
+    process = subprocess.Popen(
+        [*command, "-o", "scratch/out.csv"], text=True, stdin=PIPE, stderr=PIPE,
+        env=os.environ | {"TMPDIR": "scratch"},
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    )  # fmt: skip
+    while not any(Path("scratch").glob("*/table")):
+        assert process.poll() is None
+        time.sleep(0.02)
+    process.send_signal(number)
+    assert ending(process) == (128 + number, "Interrupted.")
+    assert not any(Path("scratch").iterdir())
+
+
+def test_a_config_is_not_replaced(cli):
+    Path("c.yaml").write_text("data: data.csv\ntarget: y\n")
+    assert "replace an input" in cli.refusal("grow -c c.yaml -o c.yaml")
+
+
+def test_a_file_on_standard_input_is_not_replaced():
+    with Path("data.csv").open() as data:
+        status, message = ending(start("-o data.csv", data="-", stdin=data))
+    assert (status, "replace an input" in message) == (2, True)
+
+
+@pytest.mark.parametrize(("stream", "data"), [(0, "-"), (1, "data.csv")])
+def test_a_closed_stream(stream, data):
+    status, message = ending(start("--json", data, preexec_fn=lambda: os.close(stream)))
+    assert (status, "Bad file descriptor" in message) == (2, True)
+
+
+@pytest.mark.parametrize(("words", "shown"), [("grow -h", "lambda"), ("show t.json", "<=")])
+def test_a_terminal_that_lacks_characters(cli, words, shown):
+    cli("grow data.csv -t y -o t.json")
+    command = [sys.executable, "-m", "treeprune", *words.split()]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252", "COLUMNS": "100"}
+    text = subprocess.check_output(command, env=environment).decode("cp1252")
+    assert shown in text
+    assert "\\u" not in text
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, names must be Unicode.")
+def test_file_names_that_are_not_utf8(cli):
+    data, tree = Path("data.csv").rename(os.fsdecode(b"\xe9.csv")), Path(os.fsdecode(b"\xe9.json"))
+    cli("grow", data, "-t y --report r.html -o", tree)
+    assert "udce9.json" in cli("evaluate", tree, "--json --data", data).stdout
 
 
 @pytest.fixture

@@ -53,7 +53,11 @@ def test_raw_titanic(caplog):
         ([0, 0, 1, 1], {}, ("0", "1")),
         (["10", "9.0", "9", "NA"], {}, ("9", "10")),
         (["01", "1"], {}, ("01", "1")),
-        (["b", "NA", "B"], {}, ("B", "NA", "b")),
+        (["b", "NA", "?", "B"], {}, ("B", "b")),
+        (["b", "NA", "B"], {"classes": ["NA"]}, ("NA", "B", "b")),
+        (["+", "-", "none"], {}, ("+", "-", "none")),
+        (["36 months", "60 months"], {}, ("36 months", "60 months")),
+        ([f"{kilos} kg" for kilos in range(11)], {}, ()),
         ([True, False], {}, ("False", "True")),
         (range(10), {}, tuple("0123456789")),
         (range(11), {}, ()),
@@ -184,6 +188,22 @@ def test_later_classes(caplog):
     trained = learn({"y": [0, 1]})
     assert later(trained, {"y": ["1.0", "0", "7", "NA", "1,0"]}).targets.tolist() == [1, 0, 2, 1]
     assert "classes that training never saw: 1 in y (7)" in caplog.text
+
+
+def test_labels_match_in_spite_of_a_final_period():
+    trained = learn({"y": ["<=9K", ">9K"]})
+    assert later(trained, {"y": [">9K.", "<=9K."]}).targets.tolist() == [1, 0]
+
+
+def test_a_table_with_none_of_the_classes_is_refused():
+    with pytest.raises(InputError, match=r"no label .* It has 1, 2, and the tree has bad, good"):
+        later(learn({"y": ["bad", "good"]}), {"y": [1, 2]})
+
+
+def test_a_prefix_and_a_count_make_an_identifier():
+    days = [f"D{day}" for day in range(1, 15)]
+    assert names(learn({"Day": days, "y": "a"})) == []
+    assert names(learn({"Day": days[:7] * 2, "y": "a"})) == ["Day"]
 
 
 def test_whole_numbers_beyond_floats_are_pointed_out(caplog):

@@ -22,8 +22,9 @@ from hypothesis import strategies as st
 from treeprune.data.inference import infer_dataset
 from treeprune.data.new_tables import encode_features
 from treeprune.errors import InputError
-from treeprune.reading import layout, table
-from treeprune.reading.table import Expected, read_chunks, read_table
+from treeprune.reading import encoding, layout, table
+from treeprune.reading.expected import Expected
+from treeprune.reading.table import read_chunks, read_table
 from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.settings.config import make_settings
 
@@ -58,7 +59,7 @@ def saved(tmp_path):
 def learn(source, target="sold", **options):
     settings = make_settings(target=target, **options)
     return infer_dataset(
-        read_table(source, settings.reading),
+        read_table(source, settings.reading, Expected(target=target)),
         settings.column_options,
         settings.reading,
         ALGORITHMS[settings.growth.algorithm],
@@ -122,6 +123,14 @@ SAVED_FORMS = {
     "unlabelled totals": CLEAN + "178,,1224.15,\n",
     "header again": CLEAN.replace("54,", HEADER + "54,"),
     "footnote": CLEAN + "\n(7 rows)\n",
+    "single quotes": each_line(lambda line: "'" + line.replace(",", "','") + "'"),
+    "runs of spaces": each_line(lambda line: ' "' + line.replace(",", '" \t "') + '" '),
+    "row names": HEADER + "".join(f'"r{n}",{row}\n' for n, row in enumerate(BODY.splitlines())),
+    "comments": "# a, b, c, d\n" + CLEAN.replace("no\n", 'no\n# 3" of rain, a, b, c, d\n#,,,\n'),
+    "commented header": "# by numpy\n# " + CLEAN,
+    "arff": "% Sales\n@RELATION s\n@attribute age real\n@attribute 'city' string\n"
+    + "@attribute fare numeric\n@attribute sold {no, yes}\n\n@data\n% May\n"
+    + BODY.replace("New York", "'New York'").replace("\n,", "\n?,"),
     "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode("utf-16")),
@@ -140,7 +149,7 @@ def test_saved_forms_read_alike_in_training_and_prediction(saved, form):
 @pytest.mark.parametrize(
     ("form", "notice"),
     [
-        ("windows-1252", "read as cp1252"),
+        ("windows-1252", "read as cp1252, which gives 'León'"),
         ("title", "line 3 for the header"),
         ("units", "line 2 looks like units"),
         ("totals", "line 9 looks like totals"),
@@ -163,12 +172,16 @@ REFUSED = {
     "late short row": (CLEAN + BODY * 200 + "1,a\n" + BODY, "line 1409: 2 fields"),
     "word between rows": (CLEAN + "oops\n" + BODY, "line 9: 1 field"),
     "repeated name": (CLEAN.replace("fare", "age"), "more than one column named 'age'"),
-    "no header": (BODY, "header looks like data"),
+    "no header": (BODY, "no column 'sold'.*have no names"),
     "misspelt target": (CLEAN.replace("sold", "solde"), "Did you mean 'solde'"),
     "open quote": (CLEAN + '1,"a,2,no\n' + BODY, "unclosed quote"),
     "paired quotes": (CLEAN.replace(",Köln", ',"Köln'), "line 5: a stray quote"),
     "inch mark": (HEADER + '1,"3"",2,no\n2,4,3,no\n3,"5",4,no\n', "line 2: a stray quote"),
     "ditto marks": (CLEAN + BODY * 200 + '1,",2,no\n' * 2, "line 1409: a stray quote"),
+    "comma in every row": ("x,sold\n7,5,no\n8,25,yes\n", "line 2: 3 fields"),
+    "sparse arff": ("@relation s\n@attribute sold real\n@data\n{0 1}\n", "sparse ARFF"),
+    "blank lines": ("a," * 999 + "sold" + "\n" * 30_000, "so many blank lines"),
+    "one long line": (gzip.compress(b"a" * 22_000_000, 1), "line over the limit"),
     "binary": (b"\0\1\2\3" * 9, "is not text"),
     "cut gzip": (gzip.compress(CLEAN.encode())[:40], "Cannot read"),
     "two files": (zipped(a=CLEAN, b=CLEAN), "must hold one file"),
@@ -186,7 +199,7 @@ def test_faults_are_named(saved, fault):
 
 
 def test_a_missing_header_is_noticed_though_the_target_is_found(saved):
-    with pytest.raises(InputError, match=r"line 1 looks like data.*header_line=1"):
+    with pytest.raises(InputError, match=r"have no names.*header_line=1"):
         learn(saved(BODY), "no")
     assert len(learn(saved(BODY), "no", header_line=1)) == 6
     assert len(learn(saved("0,1\n5,0\n6,1\n"), "1")) == 2
@@ -257,7 +270,7 @@ def test_first_accent_on_row_200_000(saved):
 
 @pytest.mark.parametrize("block", range(301, 307))
 def test_a_block_never_ends_inside_a_character(monkeypatch, block):
-    monkeypatch.setattr(layout, "_BLOCK_BYTES", block)
+    monkeypatch.setattr(encoding, "_BLOCK_BYTES", block)
     assert len(learn(SAMPLES / "watermelon_3.csv", "好瓜")) == 17
 
 
@@ -313,7 +326,7 @@ def test_chunks_keep_text_and_report_one_total(saved, monkeypatch, caplog):
         assert set(chunk.frame["fare"]) == {"1.50"}
         assert encode_features(chunk, schema, make_settings().reading, [1, 2])[2, 0] == 1.5
         sizes.append(len(chunk))
-    assert sizes == [100, 100, 50]
+    assert sizes == [100, 150]
     assert caplog.messages == [f"{path}: unseen categories: 250 in city (Oslo)."]
 
 

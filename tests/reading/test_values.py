@@ -21,6 +21,7 @@ from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.settings.config import make_settings
 
 GAP = np.nan
+LARGEST = np.finfo(float).max
 # The seconds from 1970 to 2024-02-01.
 FEBRUARY = 1_706_745_600
 DAY = 86_400
@@ -83,8 +84,9 @@ def assert_same(values, expected):
         (["$1,200.50", "-$3", "$-4", "($5.25)"], [1200.5, -3, -4, -5.25]),
         (["12,50 €", "EUR 3", "7-"], [12.5, 3, -7]),
         (["１２．５", "−3"], [12.5, -3]),
-        (["01", "02", "12"], [1, 2, 12]),
-        (["1", "NA", "n/a", "?", "#DIV/0!", "", "inf", "1e999"], [1, *[GAP] * 7]),
+        (["007.5", "08", "12"], [7.5, 8, 12]),
+        (["1", "NA", "n/a", "?", "#DIV/0!", ""], [1, *[GAP] * 5]),
+        (["1", "inf", "-Infinity", "1e999", "∞"], [1, LARGEST, -LARGEST, LARGEST, LARGEST]),
         (["1.0000000000000002", "1.0000000000000004", "?"], [1 + 2**-52, 1 + 2**-51, GAP]),
         (["20240103", "20240104"], [20240103, 20240104]),
     ],
@@ -215,6 +217,10 @@ def test_values_are_shown_as_written():
         (["None", "Full", "Full"], ("Full", "None")),
         (["01", "1", "A"], ("01", "1", "A")),
         (["01", "1", "2"], ("01", "1", "2")),
+        (["01744", "91703", "06111"], ("01744", "06111", "91703")),
+        (["1", "2"] * 800 + ["01"], ("01", "1", "2")),
+        (["<=9K", "<=9K", "<=9K."], ("<=9K",)),
+        (["12A", "14B", "3C"], ("12A", "14B", "3C")),
         (["1", "1.0", "2", "3+", "3+"], ("1", "2", "3+")),
         (["TRUE", "true", "true", "false"], ("false", "true")),
         (["red ", "red", "Red", "dark\xa0red", "dark  red"], ("dark\xa0red", "red")),
@@ -270,7 +276,7 @@ def test_a_column_that_is_empty_later_keeps_its_kind(files, cells):
     ("series", "expected"),
     [
         (pd.Series([1, None, 3], dtype="Int64"), [1, GAP, 3]),
-        (pd.Series([0.5, np.inf, None], dtype="Float32"), [0.5, GAP, GAP]),
+        (pd.Series([0.5, np.inf, None], dtype="Float32"), [0.5, LARGEST, GAP]),
         (pd.Series([1, None, 3], dtype="int64[pyarrow]"), [1, GAP, 3]),
         (pd.Series([True, False, None], dtype="boolean"), [1, 0, GAP]),
         (pd.Series([True, False]), [1, 0]),
@@ -286,3 +292,79 @@ def test_frame_types(files, series, expected):
     dataset = files.learn(series)
     assert_same(dataset.values, [expected])
     assert_same(files.later(dataset, series), expected)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "expected"),
+    [
+        (["09:00", "5:30 pm", "NA"], "time", [32_400, 63_000, GAP]),
+        (pd.Series([dt.time(9), dt.time(17, 30)]), "time", [32_400, 63_000]),
+        (["59:30", "1:02:10"], "duration", [3570, 3730]),
+        (["26:00:00", "0:00:05"], "duration", [93_600, 5]),
+        (["1h 30m", "45m", "2h"], "duration", [5400, 2700, 7200]),
+        (["75.5 kg", "80kg", "3 KG", "4"], "number", [75.5, 80, 3, 4]),
+        (["1 year", "2 years", "3 years"], "number", [1, 2, 3]),
+        (["-3,5 °C", "20 °C"], "number", [-3.5, 20]),
+        (["50 m²", "61 m²"], "number", [50, 61]),
+    ],
+)
+def test_times_durations_and_units(files, cells, kind, expected):
+    dataset = files.learn(cells)
+    assert dataset.schema.columns[0].kind == kind
+    assert_same(dataset.values, [expected])
+    assert_same(files.later(dataset, cells), expected)
+
+
+@pytest.mark.parametrize(
+    ("first", "unit", "other"), [(["$5", "$7"], "$", "¥900"), (["5 kg", "7 kg"], "kg", "9 lb")]
+)
+def test_a_later_file_in_another_unit_is_refused(files, first, unit, other):
+    trained = files.learn(first)
+    assert trained.schema.columns[0].unit == unit
+    assert_same(files.later(trained, ["9", first[0]]), [9, 5])
+    with pytest.raises(InputError, match=f"line 2: '{other}' in column 'x' is not in [{unit}]"):
+        files.later(trained, [other])
+
+
+def test_a_plain_number_among_thousands_is_asked_about(files):
+    with pytest.raises(InputError, match="'950' in column 'x' is not in K"):
+        files.learn(["1.2K", "3K", "950"])
+
+
+@given(st.lists(st.integers(-(10**17), 10**17), min_size=1, max_size=8), st.integers(1, 2))
+def test_amounts_are_exact(tmp_path_factory, wholes, places):
+    amounts = [Decimal(whole).scaleb(-places) for whole in wholes]
+    dataset = Files(tmp_path_factory.getbasetemp()).learn([f"${amount:,}" for amount in amounts])
+    assert_same(dataset.values, [[float(amount) for amount in amounts]])
+
+
+@pytest.mark.parametrize(
+    "years",
+    [range(1940, 2000), range(1935, 2006), range(1950, 1966), (1970, 2024), range(2000, 2031)],
+)
+def test_two_digit_years_form_one_run(files, years):
+    cells = [f"15/03/{year % 100:02}" for year in years]
+    dataset = files.learn(cells)
+    expected = [dt.datetime(year, 3, 15, tzinfo=dt.UTC).timestamp() for year in years]
+    assert_same(dataset.values, [expected])
+    assert_same(files.later(dataset, cells[:1]), expected[:1])
+
+
+@pytest.mark.parametrize(
+    "bands",
+    [
+        ("Under 18", "18-24", "25 to 34", "100+", "Unknown"),
+        ("< $5,000", "$5,000 - $9,999", "$10,000 or more"),
+        ("(-inf, -2.5]", "(-2.5, 5]", "(5, 10]", "(10, inf]"),
+        ("< 1 year", "1 year", "2 years", "10+ years"),
+        ("5-10k", "10k-20k", "100k+"),
+    ],
+)
+def test_bands_keep_their_order(files, bands):
+    column = files.learn(sorted(bands)).schema.columns[0]
+    assert (column.levels, column.ordered) == (bands, True)
+
+
+@pytest.mark.parametrize("cells", [["1-0", "2-1", "0-3"], ["1-5", "2-8", "3-4"], ["A1", "B2"]])
+def test_scores_and_codes_are_no_bands(files, cells):
+    assert not files.learn(cells).schema.columns[0].ordered

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import sys
 from typing import Annotated
 
 import typer
@@ -22,6 +23,8 @@ from treeprune.cli import (
     splits,
 )
 from treeprune.cli.help import Command, Group
+from treeprune.cli.process import ready_streams, stop_on_signals
+from treeprune.cli.session import output_failed
 
 app = typer.Typer(
     name="treeprune",
@@ -49,7 +52,7 @@ for command in (
 def _print_version(asked: bool) -> None:
     if asked:
         engine = "compiled" if kernels.compiled() else "interpreted"
-        print(f"treeprune {treeprune.__version__} ({engine} kernels)")
+        print(f"treeprune {treeprune.__version__} ({engine} kernels)", flush=True)
         raise typer.Exit
 
 
@@ -68,4 +71,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    app()
+    ready_streams()
+    stop_on_signals()
+    try:
+        app()
+    except OSError as error:  # from --help or --version, which run outside a session
+        sys.exit(output_failed(error))

@@ -13,6 +13,7 @@ from treeprune.settings.methods import METHODS, methods_reading
 from treeprune.settings.run import DEFINITIONS, Settings
 from treeprune.support import threads
 from treeprune.support.advice import flag
+from treeprune.support.files import check_not_replaced
 
 Action = Callable[[Settings, bool], None]
 
@@ -42,6 +43,7 @@ def command(argument: str, **wording: str) -> Callable[[Action], Callable[..., N
                     if value not in (None, [])
                 }
                 settings = load_settings(run.__name__, config, given)
+                check_not_replaced(config, [settings.output, settings.report, settings.results])
                 with threads.limited_to(settings.jobs):
                     run(settings, as_json)
 

@@ -4,6 +4,7 @@ from treeprune.cli.command import command
 from treeprune.cli.session import GATE_FAILED, tell
 from treeprune.errors import InputError
 from treeprune.settings.run import Settings
+from treeprune.support.text import visible
 
 
 @command(
@@ -26,7 +27,7 @@ def evaluate(settings: Settings, as_json: bool) -> None:
         raise InputError("No tree was given. Name a tree file, or set `trees` in the config.")
     if settings.results and len(paths) > 1:
         raise InputError("--results holds the leaves of one tree. Evaluate the trees apart.")
-    trees = [(str(path), file.load(path)) for path in paths]
+    trees = [(visible(str(path)), file.load(path)) for path in paths]
     check_results_path(settings.results)
     check_paths(settings, [settings.results], as_json, trees[0][1])
     check_outputs([settings.results], paths)

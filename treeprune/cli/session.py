@@ -1,6 +1,5 @@
 """A command's surroundings: notices and progress on standard error, and the exit status."""
 
-import io
 import logging
 import os
 import sys
@@ -11,6 +10,7 @@ from typing import TextIO
 
 import typer
 
+from treeprune.cli.process import Stopped
 from treeprune.errors import InputError, notices
 from treeprune.support import progress
 from treeprune.support.advice import uses_flags
@@ -29,6 +29,15 @@ def tell(message: str, label: str = "", style: str = "dim") -> None:
         Screen(stderr=True).print(text, soft_wrap=True)
     except OSError:
         _abandon(sys.stderr)
+
+
+def output_failed(error: OSError) -> int:
+    """Say what failed, unless the reader has merely seen enough, and give the exit status."""
+    _abandon(sys.stdout)
+    if isinstance(error, BrokenPipeError):
+        return PIPE_CLOSED
+    tell(f"{error.filename or 'Output failed'}: {error.strerror}.", "Error: ", "red")
+    return BAD_INPUT
 
 
 def _abandon(stream: TextIO) -> None:
@@ -56,8 +65,6 @@ class _Notices(logging.Handler):
 @contextmanager
 def session(quiet: bool) -> Iterator[None]:
     """Show notices and progress while a command runs, and turn its errors into exit statuses."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that lacks a character
     handler, level = _Notices(), notices.level
     notices.addHandler(handler)
     notices.setLevel(logging.WARNING if quiet else logging.INFO)
@@ -72,15 +79,11 @@ def session(quiet: bool) -> Iterator[None]:
     except MemoryError:
         tell("Out of memory. Use fewer rows or columns, or --max-depth.", "Error: ", "red")
         raise typer.Exit(BAD_INPUT) from None
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         tell("Interrupted.")
-        raise typer.Exit(INTERRUPTED) from None
+        raise typer.Exit(128 + stop.number if isinstance(stop, Stopped) else INTERRUPTED) from None
     except OSError as error:
-        _abandon(sys.stdout)
-        if isinstance(error, BrokenPipeError):
-            raise typer.Exit(PIPE_CLOSED) from None
-        tell(f"{error.filename or 'Output failed'}: {error.strerror}.", "Error: ", "red")
-        raise typer.Exit(BAD_INPUT) from None
+        raise typer.Exit(output_failed(error)) from None
     finally:
         progress.watcher.reset(token)
         uses_flags.reset(spelling)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from msgspec.structs import replace
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.matrix import stacked
-from treeprune.data.schema import Column, Schema, Target
+from treeprune.data.schema import Column, Schema
 from treeprune.data.targets import (
     count_variants,
     in_rows,
@@ -21,10 +22,11 @@ from treeprune.data.targets import (
 from treeprune.errors import InputError, notices
 from treeprune.limits import MAX_LEVELS
 from treeprune.reading import kinds
-from treeprune.reading.cells import Cells
+from treeprune.reading.bands import in_band_order
+from treeprune.reading.cells import Cells, cell_text
 from treeprune.reading.levels import Codebook, find_levels
 from treeprune.reading.names import UNNAMED, folded
-from treeprune.reading.numbers import Notation, parse_number
+from treeprune.reading.numbers import Notation
 from treeprune.reading.table import Table
 from treeprune.reading.values import Parsed, parsed_values, refuse_misfits, typed_kind, typed_values
 from treeprune.settings.algorithms import Algorithm
@@ -54,11 +56,6 @@ def infer_dataset(
     if name in (*options.features, weight):
         raise InputError(f"{name!r} is the target, so it cannot be a feature or the weight too.")
     target, targets = infer_target(table, name, options, reading, algorithm)
-    if not reading.header_line and _lacks_header(table, target):
-        raise InputError(
-            f"{table.name}, line {table.header_line} looks like data, not column names. Add a line "
-            f"of names, or give {option('header_line', table.header_line)} if these are the names."
-        )
     table, targets = labelled_rows(table, targets)
     target = replace(target, lenient=name in reading.numeric, weight=weight)
     weights = None
@@ -78,17 +75,8 @@ def infer_dataset(
         notices.info(reason.format(listing(names), option("features")))
     table.report()
 
-    schema = Schema(target, tuple(column for column, _ in features))
+    schema = Schema(target, tuple(column for column, _ in features), table.form)
     return Dataset(schema, stacked([v for _, v in features], len(table)), targets, weights)
-
-
-def _lacks_header(table: Table, target: Target) -> bool:
-    """Tell whether the target is named like one of its values, and another column like a number."""
-    names = list(table.frame.columns)
-    if table.header_line is None or names == [str(at) for at in range(len(names))]:
-        return False
-    is_value = target.name in target.classes or ("." in target.name and parse_number(target.name))
-    return bool(is_value) and any(parse_number(name) for name in names if name != target.name)
 
 
 def _exact_names(table: Table, options: Options, *settings: str) -> dict[str, Names]:
@@ -153,8 +141,10 @@ class _FeatureReader:
             refuse_misfits(self.table, name, parsed, may_be_categories=True)
         usual = self._usual_date_order(parsed) if parsed.kind == "date" else None
         values, notation = parsed_values(self.table, name, parsed, self.options, usual)
-        percent = bool(parsed.percents.any())
-        column = Column(name, parsed.kind, notation=notation, percent=percent, lenient=lenient)
+        column = Column(
+            name, parsed.kind, notation=notation, unit=parsed.unit, first_year=parsed.first_year,
+            percent=bool(parsed.percents.any()), lenient=lenient,
+        )  # fmt: skip
         return self._unless_useless(column, values)
 
     @staticmethod
@@ -198,5 +188,16 @@ class _FeatureReader:
         levels, variants = find_levels(cells, exact=name in self.options.categorical)
         count_variants(self.table, name, cells, variants)
         written = {*cells.texts, *cells.padded}.difference(levels)
-        column = Column(name, "category", tuple(levels), spellings=tuple(sorted(written)))
+        order = self._order_of(name, levels)
+        column = Column(
+            name, "category", tuple(order or levels), bool(order), spellings=tuple(sorted(written))
+        )
         return column, cells.spread(Codebook(column.codes()).codes_of(cells))
+
+    def _order_of(self, name: str, levels: list[str]) -> list[str] | None:
+        """Sort levels that have an order: an ordered categorical's own, or that of bands."""
+        dtype = self.table.frame[name].dtype
+        if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+            ranks = Codebook({cell_text(value): at for at, value in enumerate(dtype.categories)})
+            return sorted(levels, key=ranks.code)
+        return None if name in self.options.categorical else in_band_order(levels)

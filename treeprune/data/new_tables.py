@@ -19,6 +19,7 @@ from treeprune.reading.values import (
     is_lenient,
     parsed_values,
     refuse_misfits,
+    refuse_other_unit,
     typed_kind,
     typed_values,
 )
@@ -74,11 +75,14 @@ def _encoded(
     if column.kind == "category":
         return _codes(table, name, column, options, loud)
     is_checked = loud and not is_lenient(table, name, options)
-    if typed_kind(table.frame[name]) == column.kind:
+    typed = typed_kind(table.frame[name])
+    # Databases hold times of day as durations, and a number may be a count of seconds.
+    if typed == column.kind or (typed == "duration" and column.kind != "date"):
         values, percent = typed_values(table, name, loud), False
     else:
-        parsed = Parsed.of(Cells.of(table.frame[name]), column.kind)
+        parsed = Parsed.of(Cells.of(table.frame[name]), column.kind, column.unit, column.first_year)
         if is_checked and not column.lenient:
+            refuse_other_unit(table, name, parsed, column.unit)
             refuse_misfits(table, name, parsed, may_be_categories=False)
         values, _ = parsed_values(table, name, parsed, options, column.notation, loud)
         percent = bool(parsed.percents.any())

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import MANY_LEVELS, Column, Schema
 from treeprune.reading.levels import UNSEEN, Codebook
+from treeprune.reading.numbers import INFINITY
 from treeprune.settings.options import GrowthOptions
 from treeprune.support.arrays import Floats, Mask
 
@@ -30,7 +31,7 @@ def fit_schema(train: Dataset, options: GrowthOptions, balanced: bool) -> Schema
         else replace(column, fill=_mean(values, weights) if impute else None)
         for column, values in zip(train.schema.columns, train.values, strict=True)
     )
-    return Schema(target, tuple(columns))
+    return replace(train.schema, target=target, columns=tuple(columns))
 
 
 def unit_weight(weights: Floats) -> float:
@@ -58,6 +59,8 @@ def _fit_category(
     rare = totals < (least if np.count_nonzero(totals) > MANY_LEVELS else 0)
     names = np.array(column.levels, object)
     kept, pooled = (totals > 0) & ~rare, (totals > 0) & rare
+    if column.ordered:  # a rare or absent level goes with its neighbours
+        kept[:], pooled[:] = True, False
     mode = float(np.argmax(np.append(totals[kept], 0))) if impute and totals.any() else None
     return replace(
         column,
@@ -77,7 +80,7 @@ def _spellings_of(column: Column, seen: Mask) -> tuple[str, ...]:
 
 
 def _mean(values: Floats, weights: Floats) -> float | None:
-    known = ~np.isnan(values) & (weights > 0)
+    known = (abs(values) < INFINITY) & (weights > 0)
     if not known.any():
         return None
     values, weights = values[known], weights[known]

@@ -5,9 +5,9 @@ from typing import Any, Literal
 from msgspec import Struct, structs
 
 from treeprune.reading.clock import duration_text, time_text
-from treeprune.reading.dates import date_text
-from treeprune.reading.numbers import Notation, number_text
-from treeprune.reading.table import Expected
+from treeprune.reading.dates import FIRST_YEAR, date_text
+from treeprune.reading.expected import Expected, Form
+from treeprune.reading.numbers import INFINITY, Notation, number_text
 from treeprune.settings.fields import Task
 
 # A column with more levels than this can fit noise, and is guarded against.
@@ -39,6 +39,8 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     notation: Notation | None = None
     # The currency or the unit that its numbers carried: "$", "kg".
     unit: str = ""
+    # Two-digit years fall in the hundred years from this one.
+    first_year: int = FIRST_YEAR
     # Whether it had percent signs, and whether all its values were within ±1.
     percent: bool = False
     shares: bool = False
@@ -51,6 +53,8 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     def text_of(self, value: float) -> str:
         """Write a value of this column, unless it is categorical."""
+        if abs(value) == INFINITY:
+            return "inf" if value > 0 else "-inf"
         return _WRITERS.get(self.kind, number_text)(value)
 
     def codes(self) -> dict[str, int]:
@@ -79,14 +83,16 @@ class Target(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     counted_class_weights: tuple[float, ...] = ()
     # As in a column.
     notation: Notation | None = None
+    unit: str = ""
     lenient: bool = False
 
 
-class Schema(Struct, frozen=True, forbid_unknown_fields=True):
+class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The target, and the features in tie-breaking order."""
 
     target: Target
     columns: tuple[Column, ...]
+    form: Form | None = None
 
     @property
     def n_classes(self) -> int:
@@ -97,7 +103,7 @@ class Schema(Struct, frozen=True, forbid_unknown_fields=True):
         return "classification" if self.target.classes else "regression"
 
     def with_target(self, **changes: Any) -> "Schema":
-        return Schema(structs.replace(self.target, **changes), self.columns)
+        return structs.replace(self, target=structs.replace(self.target, **changes))
 
     def expected(self) -> Expected:
         """Say how a later file's columns must be read."""
@@ -105,4 +111,7 @@ class Schema(Struct, frozen=True, forbid_unknown_fields=True):
         text = [column.name for column in self.columns if column.n_codes]
         if self.target.classes:
             text.append(self.target.name)
-        return Expected(text, [column.name for column in named if column.notation == "comma"])
+        commas = [column.name for column in named if column.notation == "comma"]
+        levels = {column.name: column.levels + column.pooled for column in self.columns}
+        levels[self.target.name] = self.target.classes
+        return Expected(text, commas, self.target.name, levels, self.form or Form())

@@ -9,16 +9,25 @@ from msgspec.structs import replace
 from treeprune.data.schema import Target
 from treeprune.errors import InputError, notices
 from treeprune.limits import MAX_CLASSES, MAX_MAGNITUDE, MAX_WEIGHT, MIN_WEIGHT
-from treeprune.reading.cells import Cells
+from treeprune.reading.cells import Cells, holds_numbers
 from treeprune.reading.kinds import ordered_reading
 from treeprune.reading.levels import UNSEEN, Codebook, find_levels
-from treeprune.reading.numbers import GAP_WORDS, LEADING_ZERO, Notation, number_text, parse_number
+from treeprune.reading.number_columns import common_unit
+from treeprune.reading.numbers import (
+    GAP_WORDS,
+    INFINITY,
+    LEADING_ZERO,
+    is_currency,
+    number_text,
+    parse_number,
+)
 from treeprune.reading.table import Table
 from treeprune.reading.values import (
     Parsed,
     is_lenient,
     parsed_values,
     refuse_misfits,
+    refuse_other_unit,
     typed_kind,
     typed_values,
 )
@@ -26,10 +35,16 @@ from treeprune.settings.algorithms import Algorithm
 from treeprune.settings.options import ColumnOptions, ReadingOptions
 from treeprune.support.advice import option, suggestion
 from treeprune.support.arrays import Floats, Mask
-from treeprune.support.text import counted
+from treeprune.support.text import counted, listing
 
 # Whole numbers are classes if they take at most this many values.
 _FEW_VALUES = 10
+_QUANTITIES = ("number", "duration")
+# The words for a gap that are no class either. None, missing and - may well be one.
+_NO_CLASS = frozenset(
+    word for word in GAP_WORDS
+    if word.lower() not in ("none", "nil", "missing") and word.strip("-–—")
+)  # fmt: skip
 WEIGHT_RANGE = f"from {MIN_WEIGHT:g} to {MAX_WEIGHT:g}"
 
 
@@ -41,22 +56,24 @@ def infer_target(
         for setting in ("classes", "class_weight", "costs"):
             if getattr(options, setting):
                 raise InputError(f"{option(setting)} does not apply to regression.")
-        numbers, notation = _numbers(table, name, reading)
-        return Target(name, notation=notation), _within_range(table, name, numbers)
+        numbers, target = _numbers(table, name, reading)
+        return target, _within_range(table, name, numbers)
     column, as_text = table.frame[name], name in reading.categorical
     if not as_text and (name in reading.numeric or _is_numeric(column, options)):
-        numbers, notation = _numbers(table, name, reading)
+        numbers, target = _numbers(table, name, reading)
         if np.isnan(numbers).all():
             return Target(name), numbers
         if not (_asks_for_classes(options) or _are_classes(name, numbers, algorithm)):
             notices.info(
                 f"Task: regression, as {name} is numeric. {option('task')} overrides this."
             )
-            return Target(name, notation=notation), _within_range(table, name, numbers)
+            return target, _within_range(table, name, numbers)
         # Whole numbers beyond 2**53 are told apart only in their own type.
         cells = Cells.of(column if column.dtype.kind in "iu" else pd.Series(numbers))
     else:
-        cells, notation = Cells.of(column), None
+        cells, target = Cells.of(column), Target(name)
+        if not as_text:
+            cells = cells.without(_NO_CLASS.difference(options.classes))
     if not cells.texts:
         return Target(name), cells.spread(np.empty(0))
     classes = _classes(table, name, cells, options, exact=as_text)
@@ -65,7 +82,7 @@ def infer_target(
         notices.info(
             f"Task: classification, as {name} has {found}. {option('task')} overrides this."
         )
-    target = _with_costs_and_weights(Target(name, classes, notation=notation), options)
+    target = _with_costs_and_weights(replace(target, classes=classes), options)
     return target, cells.spread(_codebook(classes).codes_of(cells))
 
 
@@ -73,13 +90,18 @@ def encode_target(table: Table, name: str, target: Target, reading: ReadingOptio
     """Read a later table's targets: NaN where there is none, and `n_classes` for a new class."""
     if not target.classes:
         return _within_range(table, name, _numbers(table, name, reading, target)[0])
-    cells = Cells.of(table.frame[name])
+    cells = Cells.of(table.frame[name]).without(_NO_CLASS.difference(target.classes))
     codebook = _codebook(target.classes)
     codes = codebook.codes_of(cells)
     if (codes == UNSEEN).any() and all(map(parse_number, target.classes)):
         for index in np.flatnonzero(codes == UNSEEN):
             codes[index] = _numeric_class(cells.texts[index], codebook, target)
     new = codes == UNSEEN
+    if new.any() and not (codes >= 0).any():
+        raise InputError(
+            f"{table.name}: no label in column {name!r} is one of the tree's classes. It has "
+            f"{listing(cells.among(new), 5)}, and the tree has {listing(target.classes, 5)}."
+        )
     count = int(cells.counts[new].sum())
     table.tally.add("classes that training never saw", name, count, cells.among(new))
     return cells.spread(np.where(new, len(target.classes), codes))
@@ -125,22 +147,34 @@ def in_rows(weights: Floats) -> Floats:
 
 def _numbers(
     table: Table, name: str, reading: ReadingOptions, trained: Target | None = None
-) -> tuple[Floats, Notation | None]:
-    if typed_kind(table.frame[name]) == "number":
-        return typed_values(table, name).astype(np.float64, copy=False), table.typed_notation
-    parsed = Parsed.of(Cells.of(table.frame[name]), "number")
-    trained = trained or Target(name)
-    if not (trained.lenient or is_lenient(table, name, reading)):
-        refuse_misfits(table, name, parsed, may_be_categories=True)
-    return parsed_values(table, name, parsed, reading, trained.notation)
+) -> tuple[Floats, Target]:
+    """Read a column of numbers, and how they are written. Infinity is a gap."""
+    if typed_kind(table.frame[name]) in _QUANTITIES:
+        values = typed_values(table, name).astype(np.float64, copy=False)
+        target = Target(name, notation=table.typed_notation)
+    else:
+        cells = Cells.of(table.frame[name])
+        trained = trained or Target(name, unit=common_unit(cells.texts))
+        parsed = Parsed.of(cells, "number", trained.unit)
+        if not (trained.lenient or is_lenient(table, name, reading)):
+            refuse_other_unit(table, name, parsed, trained.unit)
+            refuse_misfits(table, name, parsed, may_be_categories=True)
+        values, notation = parsed_values(table, name, parsed, reading, trained.notation)
+        target = Target(name, notation=notation, unit=parsed.unit)
+    infinite = abs(values) == INFINITY
+    return np.where(infinite, np.nan, values) if infinite.any() else values, target
 
 
 def _is_numeric(column: pd.Series, options: ColumnOptions) -> bool:
-    if typed_kind(column) == "number":
+    if typed_kind(column) in _QUANTITIES:
         return True
-    parsed = ordered_reading(cells := Cells.of(column))
-    if parsed is None or parsed.kind == "date":
+    if column.dtype == "category" and not holds_numbers(pd.Series(column.cat.categories)):
         return False
+    cells = Cells.of(column)
+    if (parsed := ordered_reading(cells)) is None or parsed.kind != "number":
+        return False
+    if parsed.unit and not is_currency(parsed.unit) and len(cells.texts) <= _FEW_VALUES:
+        return False  # 36 months and 60 months
     if parsed.strays.any():
         return not _asks_for_classes(options)
     # Classes such as 01 or 10% would lose their spelling as numbers.

@@ -82,7 +82,7 @@ def with_cuts(train: Dataset, wishes: Mapping[str, float | str]) -> Schema:
         at = numeric[name]
         cut = wish if isinstance(wish, float) else _learned_cut(train, at, wish)
         columns[at] = replace(columns[at], cut=cut)
-    return Schema(train.schema.target, tuple(columns))
+    return replace(train.schema, columns=tuple(columns))
 
 
 def _learned_cut(train: Dataset, at: int, wish: object) -> float:

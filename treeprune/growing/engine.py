@@ -6,6 +6,7 @@ import numpy as np
 
 from treeprune.errors import InputError, notices
 from treeprune.growing.level import Division, Level, Ratings
+from treeprune.growing.ordered import without_unreachable_levels
 from treeprune.growing.presorted import Sample
 from treeprune.growing.search import Splits, rate
 from treeprune.growing.splitter import Splitter
@@ -45,6 +46,8 @@ def grow_trees(samples: list[Sample], splitter: Splitter) -> Iterator[Nodes]:
         )
         for sample, nodes in zip(batch, _apart(forest, origin, len(batch)), strict=True):
             numbered = nodes.replace(ids=np.arange(len(nodes), dtype=np.int32))
+            if not splitter.multiway:
+                numbered = without_unreachable_levels(numbered, splitter.table.is_ordered)
             yield in_data_terms(splitter.finish(numbered, sample), splitter)
 
 

@@ -36,6 +36,7 @@ class Presorted:
         self.n_codes = np.array([column.n_codes for column in self.columns], np.int32)
         self.most_codes = int(self.n_codes.max(initial=0))
         self.is_category = np.array([column.kind == "category" for column in self.columns], bool)
+        self.is_ordered = np.array([column.ordered for column in self.columns], bool)
         self._lists: Ints | None = None
 
     def lists_for(self, samples: list[Sample]) -> Ints:

@@ -12,6 +12,7 @@ from treeprune.growing.splitter import Splitter
 from treeprune.kernels.categories import CategorySearch
 from treeprune.kernels.cuts import CutSearch
 from treeprune.kernels.lists import Partition
+from treeprune.reading.numbers import INFINITY
 from treeprune.support import threads
 from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.tree.nodes import ANY_VALUE, blank_splits
@@ -96,6 +97,8 @@ class Splits:
         self.column[:] = columns
         # Empty branches are kept as the textbooks draw them, unless there could be thousands.
         all_codes = np.where(splitter.multiway & (table.n_codes <= MANY_LEVELS), table.n_codes, 0)
+        if not splitter.multiway:  # a level that a node lacks goes with its neighbours
+            all_codes = np.where(table.is_ordered, table.n_codes, 0)
         filled = {
             "columns": self.column,
             "branches": self.branches,
@@ -127,8 +130,8 @@ def _cut_search(level: Level, ratings: Ratings, splitter: Splitter) -> CutSearch
 
 def _category_search(level: Level, ratings: Ratings, splitter: Splitter) -> CategorySearch:
     return CategorySearch(
-        splitter.charged, splitter.multiway, splitter.unit, splitter.table.most_codes,
-        level.criterion.n_classes, **_shared(level, ratings, splitter),
+        splitter.charged, splitter.table.is_ordered, splitter.multiway, splitter.unit,
+        splitter.table.most_codes, level.criterion.n_classes, **_shared(level, ratings, splitter),
     )  # fmt: skip
 
 
@@ -153,6 +156,5 @@ def midpoints(below: Floats, above: Floats) -> Floats:
         scale = _POWERS_OF_TEN.take((14 - magnitude).astype(np.intp), mode="clip")
         rounded = np.round(middle * scale) / scale + 0.0
         middle = np.where(abs(rounded - middle) < (above - below) * 1e-3, rounded, middle)
-    return np.where(
-        np.isnan(above), ANY_VALUE, np.where((below <= middle) & (middle < above), middle, below)
-    )
+    is_between = (below <= middle) & (middle < above) & (below > -INFINITY) & (above < INFINITY)
+    return np.where(np.isnan(above), ANY_VALUE, np.where(is_between, middle, below))

@@ -41,6 +41,7 @@ class Splitter:
             [bool(column.pooled) for column in table.columns], bool
         )
         self.charged &= recipe.guard_levels and not self.c45
+        self.charged &= self.multiway | ~table.is_ordered
         # Values closer than this are not cut apart.
         self.resolution = np.zeros(len(table.columns))
 

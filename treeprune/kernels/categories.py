@@ -37,6 +37,7 @@ class CategorySearch(Search):
     """Searches categorical columns. A *group* is one level's rows, or the gaps, in a node."""
 
     charged: cython.uchar[::1]
+    ordered: cython.uchar[::1]
     multiway: bint
     unit: double
 
@@ -53,11 +54,11 @@ class CategorySearch(Search):
     unsplit: double
 
     def __init__(
-        self, charged: cython.uchar[::1], multiway: bint, unit: double, most_codes: index,
-        n_classes: index, **shared: np.ndarray | float,
+        self, charged: cython.uchar[::1], ordered: cython.uchar[::1], multiway: bint, unit: double,
+        most_codes: index, n_classes: index, **shared: np.ndarray | float,
     ) -> None:  # fmt: skip
         Search.__init__(self, **shared)
-        self.charged, self.multiway, self.unit = charged, multiway, unit
+        self.charged, self.ordered, self.multiway, self.unit = charged, ordered, multiway, unit
         room = max(most_codes, n_classes) + 16
         self.tallies = np.empty((GROUPS + room, CHANNELS + max(n_classes, 1)))
         self.ends, self.keys = np.empty(room, np.int64), np.empty(room)
@@ -90,7 +91,8 @@ class CategorySearch(Search):
     ) -> np.ndarray:  # fmt: skip
         """Give each slot of these nodes its branch. Returns the codes seen and their branches.
 
-        A column with `all_codes` above zero gets that many branches, empty or not.
+        A column with `all_codes` above zero lists that many codes, seen or not. Each gets its own
+        branch or, in a split in two, that of the nearest code that was seen.
         """
         room = min(self.ends.shape[0] * len(nodes), self.rows.shape[0])
         found = np.empty((2, room + np.max(all_codes) * len(nodes)), np.int32)
@@ -101,6 +103,7 @@ class CategorySearch(Search):
         group: index
         i: index
         branch: int32
+        placed: index
         with cython.nogil:
             for n in range(nodes.shape[0]):
                 node = nodes[n]
@@ -111,12 +114,19 @@ class CategorySearch(Search):
                 n_children[node] = listed if self.multiway else 2
                 for i in range(listed):
                     codes[used + i] = code_branches[used + i] = i
-                i = self.starts[node]
+                i, placed = self.starts[node], 0
                 for group in range(self.n_levels):
                     row = self.rows[self.lists[column, i] & SLOT]
                     code = cython.cast(int32, self.values[column, row])
-                    if all_codes[column]:
+                    if all_codes[column] and self.multiway:
                         self.sides[group] = code
+                    elif all_codes[column]:
+                        # Up to halfway from the last code seen, they stay on that one's side.
+                        placed = (placed + code + 1) >> 1 if group else 0
+                        while placed < listed:
+                            code_branches[used + placed] = self.sides[group]
+                            placed += 1
+                        placed = code + 1
                     else:
                         codes[used + group], code_branches[used + group] = code, self.sides[group]
                     while i < self.ends[group]:
@@ -148,7 +158,9 @@ class CategorySearch(Search):
         if self.multiway:
             self._branch_per_level()
             return
-        if self.width[node] <= 2:
+        if self.ordered[column]:
+            self._try_cuts()
+        elif self.width[node] <= 2:
             self._try_ordering(0)
         elif self.n_levels <= EXHAUSTIVE:
             self._try_subsets()
@@ -228,6 +240,27 @@ class CategorySearch(Search):
             if group == 0 or fit > best + self.slack:
                 best, self.sides[self.n_levels] = fit, group
         self._add(GROUPS + self.sides[self.n_levels], gaps, 1)
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _try_cuts(self) -> cython.void:
+        """Try each cut between neighbouring levels, with any gaps on either side."""
+        group: index
+        gap_side: index
+        for gap_side in range(1, self.n_levels - self.n_groups, -1):  # 1, then 0 if there are gaps
+            best: index = -1
+            self._clear(LEFT)
+            if gap_side == 0:
+                self._add(LEFT, GROUPS + self.n_levels, 1)
+            for group in range(self.n_groups - 2 + gap_side):
+                self._add(LEFT, GROUPS + group, 1)
+                if self._improves():
+                    best = group
+            if best >= 0:
+                for group in range(self.n_levels):
+                    self.sides[group] = group > best
+                self.sides[self.n_levels] = gap_side
 
     @cfunc
     @nogil

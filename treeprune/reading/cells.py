@@ -1,6 +1,7 @@
 """A column as its distinct texts, so that each is worked on once however many rows hold it."""
 
-from dataclasses import dataclass
+from collections.abc import Set as AbstractSet
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
@@ -9,6 +10,10 @@ import pandas as pd
 
 from treeprune.reading.numbers import number_text
 from treeprune.support.arrays import Floats, Ints, Mask
+
+# The significant digits that a float32 may need. The fewest that tell it apart are kept.
+_FLOAT32_DIGITS = (9, 8, 7, 6)
+_POWERS_OF_TEN = np.array([10**power for power in range(23)], np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +29,10 @@ class Cells:
 
     @classmethod
     def of(cls, column: pd.Series) -> "Cells":
+        if holds_short_floats(column):
+            column = pd.Series(float_values(column))
+        elif isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind == "O":
+            column = column.astype(object)
         if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
             # As objects, True would equal 1, and lists would have no hash.
             column = column.map(cell_text, na_action="ignore")
@@ -31,10 +40,15 @@ class Cells:
         written = [cell_text(value).strip(" \0") for value in distinct.tolist()]
         texts = list(map(str.strip, written))
         padded = frozenset() if texts == written else frozenset(written).difference(texts)
-        if not all(texts):
-            filled = np.array([bool(text) for text in texts] + [False])
-            codes = np.where(filled, np.cumsum(filled) - 1, -1)[codes]
-        return cls(list(filter(None, texts)), codes, holds_numbers(column), padded)
+        return cls(texts, codes, holds_numbers(column), padded).without({""})
+
+    def without(self, gaps: AbstractSet[str]) -> "Cells":
+        """Empty the cells that hold one of these texts."""
+        if gaps.isdisjoint(self.texts):
+            return self
+        kept = np.array([text not in gaps for text in self.texts] + [False])
+        codes = np.where(kept, np.cumsum(kept) - 1, -1)[self.codes]
+        return replace(self, texts=self.among(kept), codes=codes)
 
     @cached_property
     def counts(self) -> Ints:
@@ -58,7 +72,32 @@ def holds_numbers(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
 
 
+def holds_short_floats(column: pd.Series) -> bool:
+    return column.dtype.kind == "f" and getattr(column.dtype, "itemsize", 8) == 4
+
+
+def float_values(column: pd.Series) -> Floats:
+    """Give numbers as float64. A float32 becomes the decimal that it shows, as in a CSV file."""
+    if column.dtype == np.float64:
+        return column.to_numpy()
+    values = column.to_numpy(np.float64, na_value=np.nan)
+    if not holds_short_floats(column):
+        return values
+    short, result = values.astype(np.float32), values
+    with np.errstate(all="ignore"):
+        magnitude = np.floor(np.log10(abs(values))).astype(np.intp)
+        for digits in _FLOAT32_DIGITS:
+            up = _POWERS_OF_TEN.take(digits - 1 - magnitude, mode="clip")
+            down = _POWERS_OF_TEN.take(magnitude + 1 - digits, mode="clip")
+            rounded = np.rint(values * up / down) * down / up
+            result = np.where(rounded.astype(np.float32) == short, rounded, result)
+    return result
+
+
 def cell_text(value: object) -> str:
+    if type(value) is str:
+        # Half a surrogate pair could not be saved.
+        return value if value.isascii() else value.encode(errors="backslashreplace").decode()
     if isinstance(value, float | np.floating):
         return number_text(float(value))
     if isinstance(value, bytes):

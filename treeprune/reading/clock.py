@@ -49,8 +49,9 @@ def parse_duration(text: str) -> float | None:
 
 def duration_text(seconds: float) -> str:
     """Write a duration as hours, minutes and seconds: 1:30:00."""
-    minutes, microseconds = divmod(round(abs(seconds) * 1e6), 60_000_000)
-    rest = f"{microseconds / 1e6:09.6f}".rstrip("0").removesuffix(".")
+    whole_minutes, seconds_left = divmod(round(abs(seconds), 6), 60)
+    minutes = int(whole_minutes)
+    rest = f"{seconds_left:09.6f}".rstrip("0").removesuffix(".")
     return f"{'-' if seconds < 0 else ''}{minutes // 60}:{minutes % 60:02}:{rest}"
 
 

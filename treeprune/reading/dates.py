@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,10 @@ import pandas as pd
 from treeprune.reading.numbers import number_text
 from treeprune.support.arrays import Floats
 
+# Two-digit years fall in the hundred years from this one, as POSIX has it, unless they straddle it.
+FIRST_YEAR = 1969
+# More tables hold births in 1950 than plans for 2050.
+_LATEST_YEAR = 2049
 _EPOCH = datetime(1970, 1, 1)
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -20,7 +24,6 @@ _MONTHS = {
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for spelling in (name, name[:3], name[:4])
 }
-_ISO = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _TIME = (
@@ -43,15 +46,33 @@ _FORMS = [
 ]
 
 
-def parse_dates(texts: Sequence[str]) -> tuple[Floats, Floats]:
+def parse_dates(texts: Sequence[str], first_year: int) -> tuple[Floats, Floats]:
     """Read each text as seconds, day first and month first; NaN where it is no date."""
-    day_first = _iso_seconds([text if _ISO.match(text) else None for text in texts])
-    month_first = day_first.copy()
-    rest = np.flatnonzero(np.isnan(day_first)).tolist()
-    if found := {index: readings for index in rest if (readings := iso_readings(texts[index]))}:
-        day_first[list(found)] = _iso_seconds([dmy for dmy, _ in found.values()])
-        month_first[list(found)] = _iso_seconds([mdy for _, mdy in found.values()])
+    readings = np.array([parse_date(text, first_year) for text in texts], np.float64)
+    day_first, month_first = readings.reshape(-1, 2).T
     return day_first, month_first
+
+
+def parse_date(text: str, first_year: int) -> tuple[float | None, float | None]:
+    """Read a date as seconds, day first and month first. A time without a zone is in UTC."""
+    if text[4:5] == text[7:8] == "-" and (seconds := _iso_seconds(text)) is not None:
+        return seconds, seconds
+    day_first, month_first = iso_readings(text, first_year) or ("", "")
+    return _iso_seconds(day_first), _iso_seconds(month_first)
+
+
+def first_year_of(texts: Sequence[str]) -> int:
+    """Choose the hundred years for two-digit years, so that those of the texts form one run."""
+    found = (_parts(text) for text in texts if text[4:5] != "-" or text[2:3] == "-")
+    years = sorted({int(parts["year"]) for parts in found if parts and len(parts["year"]) == 2})
+    if not years:
+        return FIRST_YEAR
+    usual = sorted((year - FIRST_YEAR) % 100 + FIRST_YEAR for year in years)
+    gaps = np.diff(usual, append=usual[0] + 100)
+    if 2 * gaps[-1] >= gaps.max() and usual[-1] <= _LATEST_YEAR:
+        return FIRST_YEAR
+    last = usual[int(gaps.argmax())]
+    return last - (199 if last > _LATEST_YEAR else 99) + int(gaps.max()) // 2
 
 
 def seconds_of(moments: pd.Series) -> Floats:
@@ -69,20 +90,27 @@ def date_text(seconds: float) -> str:
     return moment.isoformat(" ").removesuffix(" 00:00:00")
 
 
-def _iso_seconds(texts: Sequence[str | None]) -> Floats:
-    series = pd.Series(np.array(texts, object), dtype=object)
-    return seconds_of(pd.to_datetime(series, format="ISO8601", utc=True, errors="coerce"))
-
-
-def iso_readings(text: str) -> tuple[str, str] | None:
-    """Write the text in ISO form, read day first and month first."""
-    text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
-    if not (match := next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)):
+def _iso_seconds(text: str) -> float | None:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
         return None
-    parts = match.groupdict()
+    return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()  # noqa: UP017
+
+
+def _parts(text: str) -> dict[str, str] | None:
+    text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    match = next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
+    return match.groupdict() if match else None
+
+
+def iso_readings(text: str, first_year: int = FIRST_YEAR) -> tuple[str, str] | None:
+    """Write the text in ISO form, read day first and month first."""
+    if not (parts := _parts(text)):
+        return None
     year = int(parts["year"])
     if len(parts["year"]) == 2:
-        year += 1900 if year >= 69 else 2000  # as POSIX has it
+        year = (year - first_year) % 100 + first_year
     hour = int(parts["hour"] or 0)
     if parts["half"]:
         hour = hour % 12 + (12 if parts["half"] == "pm" else 0)

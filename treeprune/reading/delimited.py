@@ -4,7 +4,7 @@ import csv
 import re
 import warnings
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,8 +13,11 @@ import pandas as pd
 
 from treeprune.errors import InputError, notices
 from treeprune.reading.cells import holds_numbers
+from treeprune.reading.dialect import SPACES
 from treeprune.reading.layout import Extent, Layout
-from treeprune.reading.numbers import GAP_WORDS, Notation, marks_shown, parse_number
+from treeprune.reading.numbers import GAP_WORDS, LEADING_ZERO, Notation, marks_shown, parse_number
+from treeprune.reading.survey import has_leading_zeros
+from treeprune.support import threads
 from treeprune.support.text import counted
 
 # With no leading zeros, which may be part of a code.
@@ -24,6 +27,9 @@ _PLAIN = {
     ".": re.compile(rf"{_WHOLE}(\.\d*)?([eE][-+]?\d+)? *", re.ASCII),
     ",": re.compile(rf"{_WHOLE}(,\d*)?([eE][-+]?\d+)? *", re.ASCII),
 }
+# From 3.1 on, pandas rounds floats correctly unasked, and reads in threads.
+_IS_RECENT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+_EXACT_FLOATS = {} if _IS_RECENT else {"float_precision": "round_trip"}
 
 
 @dataclass(frozen=True)
@@ -72,25 +78,29 @@ class DelimitedFile:
 
     def read(self) -> pd.DataFrame:
         frame = self._read_all()
-        if mixed := [p for p in self.gap_words if not holds_numbers(frame[p])]:
-            frame = self._read_all(as_text=mixed)
+        mixed = [p for p in self.gap_words if not holds_numbers(frame[p])]
+        if as_text := mixed + self._padded([p for p in self.gap_words if p not in mixed]):
+            frame = self._read_all(as_text)
         return _within(frame, self.layout.find_rows()) if self._may_be_ragged(frame) else frame
 
     def chunks(self, rows: int) -> Iterator[pd.DataFrame]:
+        """Read so many rows at a time. The last chunk takes the rest too, so it is never short."""
         extent = self.layout.find_rows()
         if empty := sum(row < extent.rows for row in extent.empty):
             notices.info(f"{self.layout.name}: skipped {counted(empty, 'empty row')}.")
         with self._options() as options:
             options |= {"chunksize": rows, "nrows": extent.rows or 1, "low_memory": False}
             with pd.read_csv(**options) as reader:
-                yield from (_within(frame, extent) for frame in reader)
+                for _ in range(extent.rows // rows - 1):
+                    yield _within(reader.get_chunk(rows), extent)
+                yield _within(reader.get_chunk(2 * rows), extent)
 
     def swallowing_row(self, frame: pd.DataFrame) -> int | None:
         """Find the first row in which two stray quotes have made one cell of several rows.
 
         They show as a column in which every cell of several lines splits into whole rows.
         """
-        separator, last = self.layout.separator, frame.shape[1] - 1
+        separator, last = self.layout.dialect.separator, frame.shape[1] - 1
         for position, (_, column) in enumerate(frame.items()):
             if not last or holds_numbers(column) or not self.layout.has_quotes:
                 continue
@@ -101,8 +111,21 @@ class DelimitedFile:
                 return int((column == cells[0]).argmax())
         return None
 
+    def _padded(self, numeric: list[int]) -> list[int]:
+        """Find the columns of whole numbers from which pandas has dropped a leading zero."""
+        whole = [
+            p for p in numeric if all(map(_PLAIN[None].fullmatch, self._sample[p] - GAP_WORDS))
+        ]
+        if not whole or not has_leading_zeros(self.layout.path, self.layout.dialect.separator):
+            return []
+        frame = self._read_all(whole)
+        texts = {p: frame[p].dropna().unique() for p in whole}
+        return [p for p in whole if any(LEADING_ZERO.fullmatch(t.strip()) for t in texts[p])]
+
     def _read_all(self, as_text: Collection[int] = ()) -> pd.DataFrame:
-        with self._options(as_text) as options, warnings.catch_warnings():
+        jobs = threads.allowed()
+        limit = pd.option_context("mode.max_threads", jobs) if _IS_RECENT else nullcontext()
+        with self._options(as_text) as options, limit, warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such columns are read again
             return pd.DataFrame(pd.read_csv(**options))
 
@@ -120,8 +143,8 @@ class DelimitedFile:
         if self.given_mark:
             return "," if self.given_mark == "comma" else "."
         if "comma" in self.marks:
-            return "," if self.marks == {"comma"} and self.layout.separator != "," else None
-        return "." if self.marks or self.layout.separator != ";" else None
+            return "," if self.marks == {"comma"} and self.layout.dialect.separator != "," else None
+        return "." if self.marks or self.layout.dialect.separator != ";" else None
 
     def _may_be_ragged(self, frame: pd.DataFrame) -> bool:
         """Look for short rows, which pandas pads with gaps up to the last named column."""
@@ -131,16 +154,18 @@ class DelimitedFile:
     @contextmanager
     def _options(self, as_text: Collection[int] = ()) -> Iterator[dict[str, Any]]:
         layout = self.layout
+        separator, quote = layout.dialect
         positions = range(layout.width)
         numeric = {p: words for p, words in self.gap_words.items() if p not in as_text}
         try:
             with layout.open() as file:
-                yield {
+                yield _EXACT_FLOATS | {
                     # Only a path is read in threads, but there pandas mishandles bare returns.
                     "filepath_or_buffer": file if layout.ends_lines_with_return else layout.path,
                     "compression": None,
                     "encoding": layout.encoding,
-                    "sep": layout.separator,
+                    "sep": r"\s+" if separator == SPACES else separator,
+                    "quotechar": quote,
                     "decimal": self._decimal or ",",
                     "skiprows": layout.header_line,
                     "header": None,

@@ -32,8 +32,10 @@ def canonical(text: str) -> str:
 def _word_form(text: str) -> str:
     """Make one word of Male, MALE and male., but leave codes such as AA, Aa and AaBb alone."""
     text = canonical(text).translate(_TYPOGRAPHY)
+    if any(map(str.isalpha, text)):
+        text = text.removesuffix(".")
     is_word = _WORD.search(text) and (text.isupper() or text.istitle() or text[1:].islower())
-    return text.casefold().removesuffix(".") if is_word else text
+    return text.casefold() if is_word else text
 
 
 def _number_form(text: str) -> str:
@@ -45,12 +47,17 @@ def _truth_form(text: str) -> str:
     return {"1": "true", "0": "false"}.get(text := canonical(text), text)
 
 
+def _unquoted_form(text: str) -> str:
+    """Drop single quotes, which are part of a cell unless its whole file uses them."""
+    return canonical(text).strip("'")
+
+
 def looser_forms(text: str, was_number: bool) -> list[Callable[[str], str]]:
     """List the forms under which a text may match a level, from the strictest on."""
     # 2.50 is 2.5, but 01 is 1 only if a frame has already made it so.
     if was_number or "." in text:
-        return [canonical, _word_form, _number_form, _truth_form]
-    return [canonical, _word_form, _truth_form]
+        return [canonical, _word_form, _number_form, _truth_form, _unquoted_form]
+    return [canonical, _word_form, _truth_form, _unquoted_form]
 
 
 def find_levels(cells: Cells, exact: bool) -> tuple[list[str], dict[str, str]]:
@@ -71,10 +78,14 @@ def find_levels(cells: Cells, exact: bool) -> tuple[list[str], dict[str, str]]:
     return in_order(levels.values()), variants
 
 
+def is_decimal(text: str) -> bool:
+    return bool(_DECIMAL.fullmatch(text))
+
+
 def in_order(levels: Iterable[str]) -> list[str]:
     """Sort by value if all are numbers, or else by code point."""
     ordered = sorted(levels)
-    return sorted(ordered, key=float) if all(map(_DECIMAL.fullmatch, ordered)) else ordered
+    return sorted(ordered, key=float) if all(map(is_decimal, ordered)) else ordered
 
 
 class Codebook:

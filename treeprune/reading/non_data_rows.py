@@ -1,12 +1,14 @@
 """Rows that dress a table up and are not data: units, totals and the header again."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from treeprune.reading.cells import Cells, holds_numbers
+from treeprune.reading.levels import UNSEEN, Codebook
 from treeprune.reading.names import UNNAMED
 from treeprune.reading.numbers import GAP_WORDS, parse_number
 
@@ -15,26 +17,53 @@ _TOTAL = re.compile(
     r"|合计|总计|合計|總計|平均) ?[:：]?",
     re.IGNORECASE,
 )
-_ROWS_COMPARED = 200
+# No chunk is shorter than this, so the rows that are compared do not depend on the chunks.
+ROWS_COMPARED = 100
 _MOST_SUMMARY_ROWS = 3
 # Fewer rows than this show no pattern to stand out from.
 _LEAST_ROWS = 5
 
 
-def non_data_rows(frame: pd.DataFrame, at_start: bool, at_end: bool) -> Iterator[tuple[int, str]]:
-    """Yield each such row, and what it looks like. The frame may be any chunk of a file."""
-    if frame.shape[1] < 2:
-        return
-    if at_start and len(frame) > _LEAST_ROWS and _starts_with_units(frame.iloc[:_ROWS_COMPARED]):
-        yield 0, "units or a second header"
-    for row in _repeated_headers(frame):
-        yield row, "the header again"
-    if at_end:
+class NonDataRows:
+    """Finds them in a file's chunks, taken in order."""
+
+    def __init__(self, levels: Mapping[str, Sequence[str]]) -> None:
+        # What training saw in each column of a later file.
+        self._levels = levels
+        self._at_start = True
+        self._earlier_sums: Counter[Hashable] = Counter()
+
+    def among(self, frame: pd.DataFrame, at_end: bool) -> list[tuple[int, str]]:
+        """List each such row, and what it looks like."""
+        if frame.shape[1] < 2:
+            return []
+        found = [(row, "the header again") for row in _repeated_headers(frame)]
+        head = frame.iloc[:ROWS_COMPARED]
+        may_have_units = self._at_start and len(head) > _LEAST_ROWS and not self._is_known(head, 0)
+        if may_have_units and _starts_with_units(head):
+            found.insert(0, (0, "units or a second header"))
+        self._at_start = False
+        if not at_end:
+            self._earlier_sums.update(frame.select_dtypes("number").sum().to_dict())
+            return found
         for end in range(len(frame), max(len(frame) - _MOST_SUMMARY_ROWS, 0), -1):
             rows = frame.iloc[:end]
-            if not (_ends_with_label(rows) or (at_start and _ends_with_sums(rows))):
+            compared = rows.iloc[_MOST_SUMMARY_ROWS - ROWS_COMPARED :] if self._levels else rows
+            is_total = _ends_with_label(compared) or _ends_with_sums(rows, self._earlier_sums)
+            if not is_total or self._is_known(rows, -1):
                 break
-            yield end - 1, "totals"
+            found.append((end - 1, "totals"))
+        return found
+
+    def _is_known(self, frame: pd.DataFrame, row: int) -> bool:
+        """Tell whether the row holds a category that training saw, which makes it data."""
+        cells = ((name, str(cell).strip()) for name, cell in frame.iloc[row].dropna().items())
+        return any(
+            text not in GAP_WORDS
+            and not parse_number(text)
+            and Codebook(dict.fromkeys(self._levels.get(str(name), ()), 0)).code(text) != UNSEEN
+            for name, text in cells
+        )
 
 
 def _starts_with_units(head: pd.DataFrame) -> bool:
@@ -82,7 +111,7 @@ def _ends_with_label(frame: pd.DataFrame) -> bool:
     )
 
 
-def _ends_with_sums(frame: pd.DataFrame) -> bool:
+def _ends_with_sums(frame: pd.DataFrame, earlier: Mapping[Hashable, float]) -> bool:
     """Tell whether every number in the last row is the sum of those above, with no other text."""
     last = frame.iloc[-1].dropna()
     if len(frame) <= _LEAST_ROWS or len(last) < 2:
@@ -91,6 +120,6 @@ def _ends_with_sums(frame: pd.DataFrame) -> bool:
         above = frame[name].iloc[:-1]
         if not holds_numbers(above) or (above != 0).sum() < _LEAST_ROWS:
             return False
-        if total == 0 or not np.isclose(above.sum(), total, rtol=1e-6, atol=0):
+        if total == 0 or not np.isclose(earlier[name] + above.sum(), total, rtol=1e-6, atol=0):
             return False
     return True

@@ -1,6 +1,7 @@
 """Numbers as people write them: 1.234,5 and $1,200 and 12% and (300)."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -13,11 +14,14 @@ GAP_WORDS = frozenset(
     spelling
     for word in (
         "na", "n/a", "n.a.", "nan", "NaN", "NaT", "<na>", "null", "none", "nil", "missing", "\\n",
-        "?", ".", "..", "-", "--", "–", "—", "inf", "-inf", "+inf", "infinity", "-infinity",
-        "∞", "-∞", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
+        "?", ".", "..", "-", "--", "–", "—",
+        "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
     )
     for spelling in (word, word.upper(), word.title())
 )  # fmt: skip
+
+# Kernels want finite values, so infinity is held as this. Every threshold is below it.
+INFINITY = sys.float_info.max
 
 LEADING_ZERO = re.compile(r"0\d+")
 
@@ -32,6 +36,8 @@ _WRITTEN = re.compile(
     rf" ?(?:(?P<percent>%)|(?P<after>{_CURRENCY}))?(?P<last_sign>-?)",
     re.ASCII,
 )
+_INFINITE = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
+_MEASURE = re.compile(r"(.*\d) ?((?:°|[^\W\d_])(?:[^\W\d_]|[°/ .])*[23]?)")
 _LOOKALIKES = str.maketrans("−–’", "--'")
 
 
@@ -49,12 +55,18 @@ class Number(NamedTuple):
 
     point: float | None
     comma: float | None
-    # "%", a currency by its sign, or "".
+    # "%", a currency by its sign, a word such as kg, or "".
     unit: str
 
 
-def parse_number(text: str) -> Number | None:
+def parse_number(text: str, unit: str = "") -> Number | None:
+    """Read a number. Besides a currency or a percent sign, only `unit` may stand beside it."""
     text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES).strip()
+    if infinite := _INFINITE.fullmatch(text):
+        return Number(float(f"{infinite[1]}inf"), float(f"{infinite[1]}inf"), "")
+    if unit and (measure := _MEASURE.fullmatch(text)) and unit_stem(measure[2]) == unit_stem(unit):
+        number = parse_number(measure[1])
+        return number._replace(unit=unit) if number and not number.unit else None
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = "-" + text[1:-1]
     if not (parts := _WRITTEN.fullmatch(text)):
@@ -73,6 +85,22 @@ def parse_number(text: str) -> Number | None:
         return None
     unit = parts["percent"] or parts["before"] or parts["after"] or ""
     return Number(point, comma, _SIGNS.get(unit, unit))
+
+
+def is_currency(unit: str) -> bool:
+    return bool(re.fullmatch(_CURRENCY, unit))
+
+
+def unit_of(text: str) -> str:
+    """Give the word that follows a number, as in 75 kg, or else an empty string."""
+    measure = _MEASURE.fullmatch(unicodedata.normalize("NFKC", text))
+    return measure[2] if measure and parse_number(measure[1]) and not parse_number(text) else ""
+
+
+def unit_stem(unit: str) -> str:
+    """Make one unit of Years and year, but not of ms and m."""
+    unit = unit.lower().removesuffix(".")
+    return unit.removesuffix("s") if len(unit) > 2 else unit
 
 
 def marks_shown(numbers: Iterable[Number | None]) -> set[Notation]:

@@ -10,17 +10,20 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from io import BufferedIOBase
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, Any
 
-import pandas as pd
-
-from treeprune.errors import InputError, notices
-from treeprune.reading.cells import cell_text
-from treeprune.support.advice import near_miss, option, suggestion
+from treeprune.errors import InputError
+from treeprune.reading.arff import arff_to_csv, is_arff
+from treeprune.reading.encoding import find_encoding
+from treeprune.reading.survey import survey
+from treeprune.reading.workbook import sheet_to_csv
+from treeprune.settings.options import ReadingOptions
+from treeprune.support.advice import near_miss, option
 from treeprune.support.files import STANDARD_STREAM
 from treeprune.support.text import listing
 
@@ -30,13 +33,29 @@ _DECOMPRESSORS: dict[bytes, Callable[[Path], BufferedIOBase]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 _ZIP = b"PK\x03\x04"
+_WORKBOOK = "xl/workbook.xml"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+# ARFF may open with pages of comments.
+_SIGNATURE_BYTES = 1 << 18
+_AS_CONVERTED = {"encoding": "utf_8", "separator": ","}
+
+
+@dataclass(frozen=True)
+class PlainFile:
+    """Delimited text, or Parquet in a file or a folder."""
+
+    path: Path
+    # Makes a path for another temporary file, which lasts as long as this one.
+    scratch: Callable[[], Path]
+    # The reading settings that its conversion from another format has decided.
+    settled: dict[str, Any] = field(default_factory=dict)
+    # The positions of the columns that are declared to be categories.
+    nominal: list[int] = field(default_factory=list)
 
 
 @contextmanager
-def plain_file(path: Path, name: str, sheet: str | None) -> Iterator[tuple[Path, bool]]:
-    """Yield a file of delimited text or Parquet, and whether it was made from a workbook."""
+def plain_file(path: Path, name: str, options: ReadingOptions) -> Iterator[PlainFile]:
     with ExitStack() as stack:
 
         def scratch() -> Path:
@@ -50,23 +69,22 @@ def plain_file(path: Path, name: str, sheet: str | None) -> Iterator[tuple[Path,
         try:
             if path == STANDARD_STREAM:
                 path = saved(sys.stdin.buffer)
-            elif not path.is_file():  # a pipe, if it opens at all
+            elif not (path.is_file() or path.is_dir()):  # a pipe, if it opens at all
                 path = saved(stack.enter_context(path.open("rb")))
             start = signature(path)
-            is_workbook = False
             for magic, decompress in _DECOMPRESSORS.items():
                 if re.match(magic, start):
                     path = saved(stack.enter_context(decompress(path)))
             if start.startswith(_ZIP):
                 archive = stack.enter_context(zipfile.ZipFile(path))
-                if is_workbook := "xl/workbook.xml" in archive.namelist():
-                    cells = _sheet(path, name, sheet)
-                    cells.to_csv(path := scratch(), header=False, index=False)
-                else:
+                if _WORKBOOK not in archive.namelist():
                     path = saved(stack.enter_context(archive.open(_only_member(archive, name))))
-            if start.startswith(_OLD_OFFICE):
-                raise InputError(f"{name} is an old or locked workbook. Save it as .xlsx or CSV.")
-            yield path, is_workbook
+            yield _converted(path, name, options, scratch)
+        except UnicodeError as error:
+            encoding = getattr(error, "encoding", "that encoding")
+            raise InputError(
+                f"{name} is not all text in {encoding}. Give {option('encoding')}."
+            ) from error
         except FileNotFoundError as error:
             raise InputError(
                 f"There is no file {name}. {_similar_file(Path(name))}".strip()
@@ -78,13 +96,36 @@ def plain_file(path: Path, name: str, sheet: str | None) -> Iterator[tuple[Path,
 
 def signature(path: Path) -> bytes:
     """Read the first bytes, which tell a file's format whatever it is called."""
+    if path.is_dir():
+        return b""
     with path.open("rb") as file:
-        return file.read(10)
+        return file.read(_SIGNATURE_BYTES)
 
 
 def require(module: str, extra: str, name: str) -> None:
     if find_spec(module) is None:
         raise InputError(f"Reading {name} needs {module}. Run: pip install 'treeprune[{extra}]'")
+
+
+def _converted(
+    path: Path, name: str, options: ReadingOptions, scratch: Callable[[], Path]
+) -> PlainFile:
+    """Write a workbook or ARFF again as CSV, line for line."""
+    start = signature(path)
+    if start.startswith(_OLD_OFFICE):
+        raise InputError(f"{name} is an old or locked workbook. Save it as .xlsx or CSV.")
+    if not (start.startswith(_ZIP) or is_arff(start)):
+        return PlainFile(path, scratch)
+    with (copy := scratch()).open("w", encoding="utf_8", newline="") as output:
+        if start.startswith(_ZIP):
+            require("openpyxl", "xlsx", name)
+            sheet_to_csv(path, output, name, options.sheet)
+            return PlainFile(copy, scratch, _AS_CONVERTED)
+        survey(path, name)
+        with path.open(encoding=options.encoding or find_encoding(path, name)) as lines:
+            header_line, nominal = arff_to_csv(lines, output, name)
+    settled = {"header_line": header_line, "header": True, "all_rows": True}
+    return PlainFile(copy, scratch, _AS_CONVERTED | settled, nominal)
 
 
 def _similar_file(path: Path) -> str:
@@ -98,32 +139,3 @@ def _only_member(archive: zipfile.ZipFile, name: str) -> str:
     if archive.getinfo(members[0]).flag_bits & 1:
         raise InputError(f"{name} has a password. Unpack it first.")
     return members[0]
-
-
-def _sheet(path: Path, name: str, wanted: str | None) -> pd.DataFrame:
-    require("openpyxl", "xlsx", name)
-    try:
-        with path.open("rb") as file, pd.ExcelFile(file, engine="openpyxl") as book:
-            titles = [sheet.title for sheet in book.book.worksheets]
-            if wanted is None:
-                shown = [s.title for s in book.book.worksheets if s.sheet_state == "visible"]
-            else:
-                shown = [title for title in titles if title.casefold() == wanted.casefold()]
-            sheets = {}
-            for title in shown:
-                sheets[title] = pd.read_excel(
-                    book, title, header=None, dtype=object, na_filter=False
-                )
-                if min(sheets[title].shape) > 1:  # not blank, nor a column of notes
-                    break
-    except Exception as error:  # openpyxl fails in many ways, with no common base class
-        raise InputError(f"{name} is a damaged workbook: {error}.") from error
-    if not shown:
-        raise InputError(f"{name} has no sheet {wanted!r}. {suggestion(wanted or '', titles)}")
-    title = max(sheets, key=lambda title: (min(sheets[title].shape) > 1, sheets[title].size))
-    if wanted is None and len(titles) > 1:
-        others = listing(other for other in titles if other != title)
-        notices.info(
-            f"{name}: read the sheet {title!r}. {option('sheet')} chooses another: {others}."
-        )
-    return pd.DataFrame(sheets[title].map(cell_text, na_action="ignore"))

@@ -1,13 +1,11 @@
 """Named columns of cells, from a file or a frame."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,13 +13,15 @@ import pandas as pd
 
 from treeprune.errors import InputError, notices
 from treeprune.limits import MAX_COLUMNS
-from treeprune.reading.cells import holds_numbers
+from treeprune.reading.cells import cell_text, holds_numbers
 from treeprune.reading.delimited import DelimitedFile
+from treeprune.reading.expected import Expected, Form
 from treeprune.reading.layout import find_layout
 from treeprune.reading.names import UNNAMED, NameIndex
-from treeprune.reading.non_data_rows import non_data_rows
+from treeprune.reading.non_data_rows import ROWS_COMPARED, NonDataRows
 from treeprune.reading.numbers import Notation, parse_number
-from treeprune.reading.sources import plain_file, require, signature
+from treeprune.reading.parquet import is_parquet, parquet_frames
+from treeprune.reading.sources import PlainFile, plain_file
 from treeprune.reading.tally import Tally
 from treeprune.settings.fields import Source
 from treeprune.settings.options import ReadingOptions
@@ -31,7 +31,6 @@ from treeprune.support.files import STANDARD_STREAM
 from treeprune.support.text import listing
 
 _CHUNK_CELLS = 1_000_000
-_PARQUET = b"PAR1\x15"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +41,9 @@ class Table:
     frame: pd.DataFrame
     name: str
     path: Path | None = None
-    # None where there are no lines.
+    # The line above the first row. None where there are no lines.
     header_line: int | None = None
+    form: Form | None = None
     # The decimal marks that the file shows beyond doubt, and whether it looks like one that may
     # write a thousand as 1.000.
     marks: frozenset[Notation] = frozenset()
@@ -56,6 +56,9 @@ class Table:
     is_chunk: bool = False
     tally: Tally = field(default_factory=Tally)
     notations: dict[str, Notation] = field(default_factory=dict)
+    notations_shown: dict[str, set[Notation]] = field(default_factory=dict)
+    # Reads a column as text from the first chunk on, for what one chunk cannot settle.
+    whole_column: Callable[[str], Iterator[pd.Series]] | None = None
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -70,7 +73,7 @@ class Table:
             case [found]:
                 return found
             case []:
-                advice = suggestion(name, self.frame.columns) + _header_advice(self.frame.columns)
+                advice = suggestion(name, self.frame.columns) + _header_advice(self)
                 raise InputError(f"{self.name} has no column {name!r}. {advice}")
             case several:
                 raise InputError(f"{name!r} could mean {listing(several)} in {self.name}.")
@@ -97,17 +100,6 @@ class Table:
             self.tally.report(self.name)
 
 
-class Expected(NamedTuple):
-    """What is known of some columns before a file is read."""
-
-    # Those whose text matters, even if it looks like plain numbers.
-    text: Sequence[str] = ()
-    decimal_commas: Sequence[str] = ()
-
-    def joined(self, other: "Expected") -> "Expected":
-        return Expected([*self.text, *other.text], [*self.decimal_commas, *other.decimal_commas])
-
-
 def read_table(source: Source, options: ReadingOptions, expected: Expected | None = None) -> Table:
     """Read a whole table."""
     (table,) = _tables(source, options, expected or Expected(), chunked=False)
@@ -124,51 +116,41 @@ def read_chunks(source: Source, options: ReadingOptions, expected: Expected) -> 
 def _tables(
     source: Source, options: ReadingOptions, expected: Expected, chunked: bool
 ) -> Iterator[Table]:
+    if options.header_line and not options.header:
+        raise InputError(f"Give either {option('header_line')} or {option('header', False)}.")
     if isinstance(source, pd.DataFrame):
-        yield Table(_named(source, "the data frame"), "the data frame")
+        yield Table(_named(source, "the data frame", options), "the data frame")
         return
     name = "standard input" if source == STANDARD_STREAM else str(source)
-    with plain_file(source, name, options.sheet) as (path, is_workbook), _decoding(name):
-        is_lasting = source != STANDARD_STREAM and source.is_file()
+    with plain_file(source, name, options) as plain:
+        is_lasting = source != STANDARD_STREAM and (source.is_file() or source.is_dir())
         blank = Table(pd.DataFrame(), name, source if is_lasting else None, is_chunk=chunked)
-        if signature(path).startswith(_PARQUET):
-            yield from _parquet_tables(path, blank)
-            return
-        if is_workbook:
-            options = msgspec.structs.replace(options, encoding="utf_8", separator=",")
-        yield from _text_tables(path, blank, options, expected)
+
+        def pieces(known: Expected) -> Iterator[Table]:
+            if is_parquet(plain.path):
+                return _parquet_tables(plain.path, blank, options)
+            return _text_tables(plain, blank, options, known)
+
+        def whole_column(column: str) -> Iterator[pd.Series]:
+            return (table.frame[column] for table in pieces(expected.joined(Expected([column]))))
+
+        for table in pieces(expected):
+            yield replace(table, whole_column=whole_column) if chunked else table
 
 
-@contextmanager
-def _decoding(name: str) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeError as error:
-        encoding = getattr(error, "encoding", "that encoding")
-        raise InputError(
-            f"{name} is not all text in {encoding}. Give {option('encoding')}."
-        ) from error
-
-
-def _parquet_tables(path: Path, blank: Table) -> Iterator[Table]:
-    require("pyarrow", "parquet", blank.name)
-    import pyarrow.parquet
-
-    try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            rows = max(_CHUNK_CELLS // max(file.metadata.num_columns, 1), 1)
-            in_pieces = blank.is_chunk and file.metadata.num_rows > rows
-            for number, piece in enumerate(file.iter_batches(rows) if in_pieces else [file.read()]):
-                frame = _named(piece.to_pandas(), blank.name)
-                yield replace(blank, frame=frame.set_axis(frame.index + number * rows))
-    except pyarrow.ArrowException as error:
-        raise InputError(f"{blank.name} is a damaged Parquet file: {error}") from error
+def _parquet_tables(path: Path, blank: Table, options: ReadingOptions) -> Iterator[Table]:
+    start = 0
+    for piece in parquet_frames(path, blank.name, _CHUNK_CELLS if blank.is_chunk else None):
+        frame = _named(piece, blank.name, options)
+        yield replace(blank, frame=frame.set_axis(frame.index + start))
+        start += len(frame)
 
 
 def _text_tables(
-    path: Path, blank: Table, options: ReadingOptions, expected: Expected
+    plain: PlainFile, blank: Table, given: ReadingOptions, expected: Expected
 ) -> Iterator[Table]:
-    layout = find_layout(path, blank.name, options)
+    options = msgspec.structs.replace(given, **plain.settled)
+    layout = find_layout(plain.path, blank.name, options, expected, plain.scratch)
     names = _column_names(layout.header, blank.name)
     index = NameIndex(names)
 
@@ -176,20 +158,31 @@ def _text_tables(
         found = {match for name in wanted for match in index.matches(name)}
         return {position for position, name in enumerate(names) if name in found}
 
-    verbatim = positions([*expected.text, *options.categorical])
+    verbatim = positions([*expected.text, *options.categorical]).union(plain.nominal)
     file = DelimitedFile(layout, verbatim, options.decimal, positions(expected.decimal_commas))
+    separator = layout.dialect.separator
+    form = Form(tuple(names), separator, given.encoding)
+    if layout.is_named:
+        form = Form((), given.separator, given.encoding)
     blank = replace(
         blank,
         header_line=layout.header_line,
+        form=None if form == Form() else form,
         marks=frozenset(file.marks),
-        semicolons=layout.separator == ";",
+        semicolons=separator == ";",
         typed_notation="comma" if file.reads_commas else None,
     )
-    chunk_rows = max(_CHUNK_CELLS // layout.width, 100)
+    levels = {
+        match: seen for name, seen in expected.levels.items() for match in index.matches(name)
+    }
+    non_data = NonDataRows(levels)
+    chunk_rows = max(_CHUNK_CELLS // layout.width, ROWS_COMPARED)
     frames = file.chunks(chunk_rows) if blank.is_chunk else [file.read()]
-    for number, (frame, following) in enumerate(pairwise(chain(frames, [None]))):
+    for frame, following in pairwise(chain(frames, [None])):
         assert frame is not None
         frame = frame.iloc[:, : len(names)].set_axis(names, axis=1)
+        if plain.nominal:
+            frame = frame.astype({names[position]: "category" for position in plain.nominal})
         gap_words = {
             names[p]: words
             for p, words in file.gap_words.items()
@@ -201,17 +194,16 @@ def _text_tables(
                 raise InputError(
                     f"{table.place(row)}: a stray quote seems to join the next rows to this one. "
                     'Write a quote within a value as in "3"" pipe", or give '
-                    f"{option('all_rows')} if the "
-                    "value does span lines."
+                    f"{option('all_rows')} if the value does span lines."
                 )
-            table = _data_rows(table, at_start=number == 0, at_end=following is None)
+            table = _without(table, non_data.among(frame, at_end=following is None))
         yield table
 
 
-def _data_rows(table: Table, at_start: bool, at_end: bool) -> Table:
+def _without(table: Table, non_data: list[tuple[int, str]]) -> Table:
     kept = np.ones(len(table), bool)
     reported = set()
-    for row, looks in non_data_rows(table.frame, at_start, at_end):
+    for row, looks in non_data:
         kept[row] = False
         if looks not in reported:
             reported.add(looks)
@@ -222,27 +214,38 @@ def _data_rows(table: Table, at_start: bool, at_end: bool) -> Table:
     return table.where(kept)
 
 
-def _named(frame: pd.DataFrame, name: str) -> pd.DataFrame:
+def _named(frame: pd.DataFrame, name: str, options: ReadingOptions) -> pd.DataFrame:
     if frame.shape[1] > MAX_COLUMNS:
         raise InputError(f"{name} has more than the limit of {MAX_COLUMNS:,} columns.")
-    return frame.set_axis(_column_names(frame.columns, name), axis=1).reset_index(drop=True)
+    labels = options.names if len(options.names) == frame.shape[1] else frame.columns
+    # Before pandas 3, set_axis and reset_index copy the values.
+    frame = frame.copy(deep=False)
+    frame.columns, frame.index = pd.Index(_column_names(labels, name)), pd.RangeIndex(len(frame))
+    return frame
 
 
 def _column_names(labels: Iterable[Hashable], source: str) -> list[str]:
     parts = (label if isinstance(label, tuple) else [label] for label in labels)
-    written = (" ".join(" ".join(map(str, part)).split()) for part in parts)
+    written = (
+        " ".join(" ".join(cell_text(str(level)) for level in part).split()) for part in parts
+    )
     names = [name or f"{UNNAMED}{position}" for position, name in enumerate(written)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(
             f"{source} has more than one column named {repeated[0]!r}. "
-            f"Give each its own name.{_header_advice(names)}"
+            f"Give each its own name. {_no_header()}"
         )
     return names
 
 
-def _header_advice(names: Iterable[str]) -> str:
-    if not any(map(parse_number, names)):
+def _header_advice(table: Table) -> str:
+    if table.form and table.form.names[:1] == ("1",):
+        line = option("header_line", (table.header_line or 0) + 1)
+        return f" Its columns have no names: give {option('names')}, or {line} for a header."
+    if table.header_line is None or not any(map(parse_number, table.frame.columns)):
         return ""
-    return (
-        f" The header looks like data: add a line of column names, or give {option('header_line')}."
-    )
+    return f" {_no_header()}"
+
+
+def _no_header() -> str:
+    return f"If the first row is data, give {option('header', False)} or {option('names')}."

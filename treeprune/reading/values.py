@@ -1,5 +1,6 @@
-"""A column's cells as numbers or dates, in the notation that the column and its file show."""
+"""A column's cells as numbers, dates or times, in the notation that it and its file show."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,10 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from treeprune.errors import InputError
-from treeprune.reading.cells import Cells, holds_numbers
-from treeprune.reading.dates import parse_dates, seconds_of
-from treeprune.reading.numbers import GAP_WORDS, Notation, parse_number
+from treeprune.errors import InputError, quiet
+from treeprune.reading.cells import Cells, float_values, holds_numbers
+from treeprune.reading.clock import parse_duration, parse_time
+from treeprune.reading.dates import FIRST_YEAR, parse_dates, seconds_of
+from treeprune.reading.number_columns import parse_numbers
+from treeprune.reading.numbers import GAP_WORDS, INFINITY, Notation, is_currency, unit_of
 from treeprune.reading.table import Table
 from treeprune.settings.options import ReadingOptions
 from treeprune.support.advice import option
@@ -24,6 +27,9 @@ _NOTATIONS: dict[Kind, tuple[Notation, Notation]] = {
     "number": ("point", "comma"),
     "date": ("dmy", "mdy"),
 }
+_CLOCKS = {"time": parse_time, "duration": parse_duration}
+# These change a number's scale, so a plain number beside them is in doubt.
+_SCALES = ("%", "k", "K", "M", "B", "bn")
 # What is in doubt, and the setting that decides.
 _QUESTIONS = {
     "number": ("a decimal point or a decimal comma", "decimal"),
@@ -35,7 +41,9 @@ def typed_kind(column: pd.Series) -> Kind | None:
     """Give the kind of a column that needs no parsing."""
     if column.dtype.kind == "M":
         return "date"
-    return "number" if holds_numbers(column) or column.dtype.kind == "m" else None
+    if column.dtype.kind == "m":
+        return "duration"
+    return "number" if holds_numbers(column) else None
 
 
 def typed_values(table: Table, name: str, counting: bool = True) -> Floats:
@@ -45,23 +53,19 @@ def typed_values(table: Table, name: str, counting: bool = True) -> Floats:
         return seconds_of(column)
     if column.dtype.kind == "m":
         return np.asarray(column.dt.total_seconds(), np.float64)
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
+    if column.dtype.kind in "iu" and not column.hasnans:
         wholes = column.to_numpy()
         if counting and len(wholes) and max(int(wholes.max()), -int(wholes.min())) > 2**53:
             merged = len(np.unique(wholes)) - len(np.unique(wholes.astype(np.float64)))
             table.tally.add("numbers too long to tell apart", name, merged, ["over 15 digits"])
         return wholes  # widened only when the columns are put together
-    values = column.to_numpy(np.float64)
+    values = float_values(column)
     if np.isfinite(values).all():
         return values
     if counting and name in table.gap_words:
         words = sorted(table.gap_words[name])
         table.tally.add(_GAPS, name, int(np.isnan(values).sum()), [f"{', '.join(words)} or empty"])
-    if (infinite := np.isinf(values)).any():
-        if counting:
-            table.tally.add(_GAPS, name, int(infinite.sum()), ["infinity"])
-        return np.where(infinite, np.nan, values)
-    return values
+    return values.clip(-INFINITY, INFINITY) if np.isinf(values).any() else values
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,26 +78,25 @@ class Parsed:
     second: Floats
     # Which texts say that there is no value.
     gaps: Mask
-    # Each text's percent or currency sign, or "".
+    # Each text's percent sign, currency or unit, or "".
     units: NDArray[np.str_]
+    first_year: int = FIRST_YEAR
 
     @classmethod
-    def of(cls, cells: Cells, kind: Kind) -> "Parsed":
-        gaps = np.array([text in GAP_WORDS for text in cells.texts], bool)
-        units = np.zeros(len(gaps), "U3")
+    def of(cls, cells: Cells, kind: Kind, unit: str = "", first_year: int = FIRST_YEAR) -> "Parsed":
+        """Read the cells. Numbers may be in `unit`, and two-digit years start at `first_year`."""
+        texts = cells.texts
+        gaps = np.fromiter(map(GAP_WORDS.__contains__, texts), bool, len(texts))
+        units = np.zeros(len(texts), "U1")
         if kind == "date":
-            return cls(cells, kind, *parse_dates(cells.texts), gaps, units)
-        point = np.array(pd.to_numeric(np.array(cells.texts, object), errors="coerce"), np.float64)
-        # pandas has read the plain ones. Of those, only the likes of 1.234 can have a comma value.
-        comma = np.where(["." in text for text in cells.texts], np.nan, point)
-        doubtful = np.array([text[-4:-3] == "." for text in cells.texts], bool)
-        for index in np.flatnonzero((np.isnan(point) | doubtful) & ~gaps):
-            if number := parse_number(cells.texts[index]):
-                point[index] = np.nan if number.point is None else number.point
-                comma[index] = np.nan if number.comma is None else number.comma
-                units[index] = number.unit
-        gaps |= np.isinf(point) | np.isinf(comma)
-        point[gaps] = comma[gaps] = np.nan
+            return cls(cells, kind, *parse_dates(texts, first_year), gaps, units, first_year)
+        if kind in _CLOCKS:
+            seconds = np.array(list(map(_CLOCKS[kind], texts)), np.float64).clip(
+                -INFINITY, INFINITY
+            )
+            return cls(cells, kind, seconds, seconds, gaps, units)
+        point, comma, units = parse_numbers(texts, unit)
+        point, comma = (values.clip(-INFINITY, INFINITY) for values in (point, comma))
         return cls(cells, kind, point, comma, gaps, units)
 
     @property
@@ -110,6 +113,11 @@ class Parsed:
         return np.asarray(self.units == "%")
 
     @property
+    def unit(self) -> str:
+        """The currency or unit of the first text that has one."""
+        return str(self.units[self.amounts.argmax()]) if self.amounts.any() else ""
+
+    @property
     def amounts(self) -> Mask:
         return np.asarray(self.units != "") & ~self.percents
 
@@ -117,10 +125,14 @@ class Parsed:
     def ambiguous(self) -> Mask:
         return (self.first < self.second) | (self.first > self.second)
 
+    def preferring(self, notation: Notation | None) -> Floats:
+        return self.second if notation in ("comma", "mdy") else self.first
+
     def shown(self) -> list[Notation]:
         """List the notations without which some text could not be read."""
         needed = (np.isnan(other) & self.readable for other in (self.second, self.first))
-        return [n for n, texts in zip(_NOTATIONS[self.kind], needed, strict=True) if texts.any()]
+        notations = _NOTATIONS.get(self.kind, ())
+        return [n for n, texts in zip(notations, needed, strict=False) if texts.any()]
 
 
 def parsed_values(
@@ -133,14 +145,12 @@ def parsed_values(
 ) -> tuple[Floats, Notation | None]:
     """Give a value for each row, with strays as gaps, and the notation if it mattered."""
     notation = _notation(table, name, parsed, options, trained)
-    preferred, other = parsed.first, parsed.second
-    if notation == _NOTATIONS[parsed.kind][1]:
-        preferred, other = other, preferred
+    preferred, either = parsed.preferring(notation), np.fmax(parsed.first, parsed.second)
     cells = parsed.cells
     if counting:
         lost = ~parsed.readable
         table.tally.add(_GAPS, name, int(cells.counts[lost].sum()), cells.among(lost))
-    return cells.spread(np.where(np.isnan(preferred), other, preferred)), notation
+    return cells.spread(np.where(np.isnan(preferred), either, preferred)), notation
 
 
 def is_lenient(table: Table, name: str, options: ReadingOptions) -> bool:
@@ -159,6 +169,8 @@ def refuse_misfits(table: Table, name: str, parsed: Parsed, may_be_categories: b
             f"{option('numeric', name)} to {leniency}{otherwise}."
         )
 
+    if parsed.unit and parsed.strays.any() and unit_of(parsed.cells.first(parsed.strays)[1]):
+        raise refusal(parsed.strays, f"is not in {parsed.unit}, as others are", "read it as a gap")
     if parsed.strays.any():
         others = int(parsed.cells.counts[parsed.strays].sum()) - 1
         more = f" (nor are {others:,} more of its cells)" if others else ""
@@ -168,35 +180,82 @@ def refuse_misfits(table: Table, name: str, parsed: Parsed, may_be_categories: b
         unit = parsed.units[signed][0]
         # Beside 12%, 0.15 is plainly a share, but 15 may have lost its sign.
         large = np.fmin(abs(parsed.first), abs(parsed.second)) > 1
-        misfits = (parsed.units != unit) & (signed | (large & (unit == "%")))
+        misfits = (parsed.units != unit) & (signed | (large & (unit in _SCALES)))
         if misfits.any():
             raise refusal(misfits, f"is not in {unit}, as others are", AS_WRITTEN)
+
+
+def refuse_other_unit(table: Table, name: str, parsed: Parsed, trained: str) -> None:
+    """Stop at a number in another currency or unit than training's."""
+    others = parsed.amounts & (parsed.units != trained)
+    if parsed.strays.any():
+        others[parsed.strays] = [bool(unit_of(text)) for text in parsed.cells.among(parsed.strays)]
+    if trained and others.any():
+        row, text = parsed.cells.first(others)
+        raise InputError(
+            f"{table.place(row)}: {text!r:.60} in column {name!r} is not in {trained}, as "
+            f"training's numbers were. Convert the column to {trained}."
+        )
 
 
 def _notation(
     table: Table, name: str, parsed: Parsed, options: ReadingOptions, trained: Notation | None
 ) -> Notation | None:
     """Decide the notation: by the column, then the setting, then the file, then training."""
-    shown = parsed.shown()
-    if (earlier := table.notations.get(name)) in _NOTATIONS[parsed.kind] and earlier not in shown:
-        shown.append(earlier)
-    given = options.decimal if parsed.kind == "number" else options.date_order
-    if len(shown) == 1:
-        notation = shown[0]
-    elif not parsed.ambiguous.any():
+    if parsed.kind not in _NOTATIONS:
         return None
-    elif found := given or (None if shown else _implied(table, parsed, trained)):
+    given = options.decimal if parsed.kind == "number" else options.date_order
+    shown = table.notations_shown.setdefault(name, set()) if table.is_chunk else set()
+    shown.update(parsed.shown())
+    if (earlier := table.notations.get(name)) in _NOTATIONS[parsed.kind]:
+        if given or shown <= {earlier}:
+            return earlier
+        raise _doubt(table, name, parsed, np.isnan(parsed.preferring(earlier)) & parsed.readable)
+    if not parsed.ambiguous.any():
+        return next(iter(shown)) if len(shown) == 1 else None
+    whole = parsed if _is_settled(shown, given) else _evidence(table, name, parsed, given)
+    shown.update(whole.shown())
+    if len(shown) == 1:
+        notation = next(iter(shown))
+    elif found := given or (None if shown else _implied(table, whole, trained)):
         notation = found
     else:
-        row, text = parsed.cells.first(parsed.ambiguous)
-        (doubt, setting), (one, other) = _QUESTIONS[parsed.kind], _NOTATIONS[parsed.kind]
-        raise InputError(
-            f"{table.place(row)}: {text!r} in column {name!r} could have {doubt}. Give "
-            f"{option(setting, one)} or {other}."
-        )
+        raise _doubt(table, name, parsed, parsed.ambiguous)
     if table.is_chunk:
         table.notations[name] = notation
     return notation
+
+
+def _is_settled(shown: Collection[Notation], given: Notation | None) -> bool:
+    """Tell whether later rows could change nothing, but for having the column refused."""
+    return given in shown if given else bool(shown)
+
+
+def _doubt(table: Table, name: str, parsed: Parsed, texts: Mask) -> InputError:
+    row, text = parsed.cells.first(texts)
+    (doubt, setting), (one, other) = _QUESTIONS[parsed.kind], _NOTATIONS[parsed.kind]
+    return InputError(
+        f"{table.place(row)}: {text!r} in column {name!r} leaves open whether the column has "
+        f"{doubt}. Give {option(setting, one)} or {other}."
+    )
+
+
+def _evidence(table: Table, name: str, parsed: Parsed, given: Notation | None) -> Parsed:
+    """Stand in for a chunk's whole column, by one text of each sort that bears on its notation."""
+    if table.whole_column is None:
+        return parsed
+    examples: dict[tuple[bool, ...], str] = {}
+    with quiet():
+        for column in table.whole_column(name):
+            piece = Parsed.of(Cells.of(column), parsed.kind, parsed.unit, parsed.first_year)
+            sorts = (np.isnan(piece.first), np.isnan(piece.second), piece.ambiguous, piece.amounts)
+            for text, *sort in zip(piece.cells.texts, *(s.tolist() for s in sorts), strict=True):
+                examples.setdefault((*sort, "." in text, text.endswith("0")), text)
+            cells = Cells(list(examples.values()), np.arange(len(examples)))
+            whole = Parsed.of(cells, parsed.kind, parsed.unit, parsed.first_year)
+            if _is_settled(whole.shown(), given):
+                break
+    return whole
 
 
 def _implied(table: Table, parsed: Parsed, trained: Notation | None) -> Notation | None:
@@ -218,4 +277,4 @@ def _implied(table: Table, parsed: Parsed, trained: Notation | None) -> Notation
     if "comma" in table.marks or table.semicolons:
         return None
     # Prices seldom have three decimals, so $1,234 is a thousand and €1.234 is in doubt.
-    return "point" if has_points != parsed.amounts.any() else None
+    return "point" if has_points != is_currency(parsed.unit) else None

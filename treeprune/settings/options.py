@@ -30,11 +30,15 @@ class ReadingOptions(Options, frozen=True):
     encoding: Annotated[str | None, about(
         "Reading", "The text encoding. Default: detected.")] = None
     separator: Annotated[str | None, about(
-        "Reading", "The field separator. Default: comma, semicolon or tab, as found.")] = None
+        "Reading", "The separator. Default: comma, semicolon, tab or space, as found.")] = None
     sheet: Annotated[str | None, about(
         "Reading", "The sheet to read in a workbook. Default: the first with data.")] = None
     header_line: Annotated[Count | None, about(
         "Reading", "The line that names the columns. Default: the first below any title.")] = None
+    header: Annotated[bool, about(
+        "Reading", "Look for a header. Without one, columns are named 1, 2 and so on.")] = True
+    names: Annotated[Names, about(
+        "Reading", "The names of all the columns, in order, for a file with no header.")] = ()
     all_rows: Annotated[bool, about(
         "Reading", "Keep rows that look like units, totals, headers or stray quotes.")] = False
     decimal: Annotated[Literal["point", "comma"] | None, about(

@@ -1,7 +1,8 @@
 """Which encoding some bytes are in."""
 
+# cp950 is Big5 as Windows writes it.
 # Left unrestricted, the detector takes Western names for Baltic or Central European text.
-_CANDIDATES = ["utf_8", "utf_16", "gb18030", "cp1252", "big5"]
+_CANDIDATES = ["utf_8", "utf_16", "gb18030", "cp1252", "cp950"]
 
 
 def detect_encoding(sample: bytes) -> str | None:

@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,17 +23,20 @@ def write_file(path: Path, content: bytes | str | Iterable[bytes | str]) -> None
     try:
         with _opened(path) as file:
             for piece in pieces:
-                file.write(piece.encode() if isinstance(piece, str) else piece)
+                file.write(piece if isinstance(piece, bytes) else _encoded(piece))
             file.flush()
-    except BrokenPipeError:
-        raise  # the reader has seen enough, which is nobody's mistake
     except OSError as error:
+        # A reader that has seen enough is nobody's mistake, and the session owns its stream.
+        if isinstance(error, BrokenPipeError) or _is_standard_output(path):
+            raise
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[object]) -> None:
     """Refuse now what would fail, or destroy an input, after the work is done."""
-    sources = [path for path in inputs if isinstance(path, Path) and path != STANDARD_STREAM]
+    paths = (path for path in inputs if isinstance(path, Path))
+    # The shell may have opened a file as standard input.
+    sources = [Path("/dev/stdin") if path == STANDARD_STREAM else path for path in paths]
     checked: list[Path] = []
     for path in filter(None, outputs):
         try:
@@ -44,9 +47,21 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[object]) -> N
         checked.append(path)
 
 
+def check_not_replaced(source: Path | None, outputs: Iterable[Path | None]) -> None:
+    """Refuse only those outputs that are this input file."""
+    for path in filter(None, outputs):
+        with suppress(OSError):  # an output that does not exist yet
+            if source and path.samefile(source):
+                check_outputs([path], [source])
+
+
 def spreadsheet_safe(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")  # it may quote a file name that is not UTF-8
 
 
 def _problem_with(path: Path, inputs: list[Path], outputs: list[Path]) -> str | None:

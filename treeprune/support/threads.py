@@ -22,6 +22,10 @@ _LEAST_CELLS = 40_000
 # Short tasks keep their data in the cache, and let Ctrl-C through.
 _MOST_CELLS = 1_000_000
 
+_CGROUP = Path("/sys/fs/cgroup")
+# Where versions 2 and 1 of control groups give the quota and its period.
+_QUOTA_FILES = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
+
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 
 
@@ -29,11 +33,20 @@ _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 def usable_cores() -> int:
     """Count the cores that this process may run on, within its container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    try:
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-    except (OSError, ValueError):  # no control group, or "max"
-        return cores or 1
-    return min(cores or 1, -(-quota // period))
+    for files in _QUOTA_FILES:
+        try:
+            words = " ".join((_CGROUP / file).read_text() for file in files).split()
+            quota, period = map(int, words)
+        except (OSError, ValueError):  # another version, or "max"
+            continue
+        if quota > 0:  # version 1 writes no limit as -1
+            return min(cores or 1, -(-quota // period))
+    return cores or 1
+
+
+def allowed() -> int:
+    """Count the threads that the work at hand may use."""
+    return _jobs.get() or usable_cores()
 
 
 @contextmanager
@@ -47,7 +60,7 @@ def limited_to(jobs: int | None) -> Iterator[None]:
 
 def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Do `work`, which must not call `each`, for every item. Each thread goes in order."""
-    jobs = _jobs.get() or usable_cores()
+    jobs = allowed()
     if jobs == 1 or len(items) < 2:
         return [work(item) for item in items]
     waiting, results = deque(enumerate(items)), {}
@@ -75,7 +88,7 @@ def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
 
 def in_waves(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Do `work` for every item, on one thread each and only as many at once as threads."""
-    jobs, context = _jobs.get() or usable_cores(), copy_context()
+    jobs, context = allowed(), copy_context()
     context.run(_jobs.set, 1)
     for first in range(0, len(items), jobs):
         yield from each(lambda item: context.copy().run(work, item), items[first : first + jobs])
@@ -98,7 +111,7 @@ def in_runs(work: Callable[[int, int], Result], starts: "Ints") -> list[Result]:
 
 def blocks_for(cells: int, most: int = _MOST_CELLS) -> int:
     """Count the blocks of at most `most` cells: as many for each thread that is worth it."""
-    jobs = min(_jobs.get() or usable_cores(), max(cells // _LEAST_CELLS, 1))
+    jobs = min(allowed(), max(cells // _LEAST_CELLS, 1))
     return jobs * max(-(-cells // (most * jobs)), 1)
 
 

@@ -10,7 +10,8 @@ from msgspec import structs
 from treeprune.data.dataset import Dataset
 from treeprune.data.resampling import Part
 from treeprune.errors import InputError, notices
-from treeprune.reading.table import Expected, Table, read_table
+from treeprune.reading.expected import Expected
+from treeprune.reading.table import Table, read_table
 from treeprune.settings.fields import Source
 from treeprune.settings.run import Settings
 from treeprune.support.advice import flag, option

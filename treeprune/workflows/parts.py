@@ -17,8 +17,9 @@ from treeprune.reading.table import Table, read_table
 from treeprune.settings.config import make_settings
 from treeprune.settings.fields import Source
 from treeprune.settings.options import ReadingOptions
-from treeprune.settings.run import Tables, names_in
+from treeprune.settings.run import DEFINITIONS, Tables, names_in
 from treeprune.support.advice import option
+from treeprune.support.text import visible
 from treeprune.tree.history import Training
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Summary, score
@@ -32,12 +33,17 @@ def read_for(tree: Model, source: Source, reading: ReadingOptions) -> Dataset:
 
 def lasting_path(source: object) -> str | None:
     """Say where a source can be read again, if it is a file."""
-    return str(source.resolve()) if isinstance(source, Path) and source.is_file() else None
+    if not (isinstance(source, Path) and (source.is_file() or source.is_dir())):
+        return None
+    path = str(source.resolve())
+    return path if visible(path) == path else None  # JSON cannot hold a name that is not UTF-8
 
 
 def reading_record(reading: ReadingOptions) -> dict[str, Any]:
     """Pick the settings that a tree needs to read its table again."""
-    return {name: value for name in names_in("Reading") if (value := getattr(reading, name))}
+    values = {name: getattr(reading, name) for name in names_in("Reading")}
+    del values["names"]  # the schema has them
+    return {name: value for name, value in values.items() if value != DEFINITIONS[name].default}
 
 
 def parts_of(tree: Model, data: Dataset) -> dict[Part, Dataset]:
@@ -180,7 +186,7 @@ class Parts:
             recorded = recorded | reading_record(self._reading)
         elif training.path is None:
             raise InputError("The tree was not grown from a file.")
-        elif not (source := Path(training.path)).is_file():
+        elif not (source := Path(training.path)).exists():
             raise InputError(f"{source} is no longer there.")
         reading = make_settings(**recorded).reading
         with quiet():  # all was said when the tree was grown

@@ -10,8 +10,9 @@ from treeprune.data.matrix import stacked
 from treeprune.data.new_tables import encode_features
 from treeprune.data.schema import Schema
 from treeprune.outcomes.base import Predictions
+from treeprune.reading.expected import Expected
 from treeprune.reading.names import folded
-from treeprune.reading.table import Expected, Table, read_chunks
+from treeprune.reading.table import Table, read_chunks
 from treeprune.settings.options import ReadingOptions
 from treeprune.settings.run import Settings
 from treeprune.support import threads

@@ -6,6 +6,7 @@ from treeprune.data.inference import infer_dataset
 from treeprune.data.leaks import suspect_columns
 from treeprune.errors import InputError, notices
 from treeprune.outcomes import OUTCOMES
+from treeprune.reading.expected import Expected
 from treeprune.reading.table import read_table
 from treeprune.settings.algorithms import ALGORITHMS, Algorithm
 from treeprune.settings.run import Settings
@@ -21,7 +22,8 @@ def read_training(settings: Settings, algorithm: Algorithm | None = None) -> Dat
     """Read every labelled row of the table, under a schema that is not yet fitted."""
     if settings.tables.data is None:
         raise InputError("No data was given. Name a CSV file, or set `data` in the config.")
-    table = read_table(settings.tables.data, settings.reading)
+    expected = Expected(target=settings.column_options.target)
+    table = read_table(settings.tables.data, settings.reading, expected)
     algorithm = algorithm or ALGORITHMS[settings.growth.algorithm]
     data = infer_dataset(table, settings.column_options, settings.reading, algorithm)
     OUTCOMES[data.schema.task].check_rows(data)

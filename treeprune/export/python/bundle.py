@@ -10,15 +10,20 @@ from functools import cache
 from importlib import resources
 
 from treeprune.data.schema import Column
+from treeprune.reading.dates import FIRST_YEAR
 
 _CELLS = {"reading/names.py": "_FILLER folded", "export/python/runtime.py": "_cell"}
 _NUMBERS = (
-    "GAP_WORDS _CURRENCY _SIGNS _WRITTEN _LOOKALIKES _digits_pattern _DIGITS Number parse_number"
+    "GAP_WORDS INFINITY _CURRENCY _SIGNS _WRITTEN _INFINITE _MEASURE _LOOKALIKES _digits_pattern "
+    "_DIGITS Number unit_stem parse_number"
 )
-_DATES = "_MONTH_NAMES _MONTHS _YEAR _WEEKDAY _TIME _FORMS iso_readings"
+_DATES = (
+    "FIRST_YEAR _MONTH_NAMES _MONTHS _YEAR _WEEKDAY _TIME _FORMS _parts iso_readings _iso_seconds "
+    "parse_date"
+)
 _LEVELS = (
     "_DECIMAL _WHOLE_WITH_POINT _INVISIBLE _TYPOGRAPHY _WORD canonical _word_form _number_form "
-    "_truth_form looser_forms"
+    "_truth_form _unquoted_form looser_forms"
 )
 # For each kind of column, and for a table of nodes: the definitions that it needs, by file.
 _BUNDLES = {
@@ -55,9 +60,9 @@ _BUNDLES = {
 }
 _IMPORTS = [
     "import re",
+    "import sys",
     "import unicodedata",
     "from datetime import datetime, timedelta, timezone",
-    "from math import isfinite",
     "from typing import NamedTuple",
 ]
 
@@ -79,6 +84,8 @@ def reader_options(column: Column) -> dict[str, object]:
         "comma": column.notation == "comma",
         "month_first": column.notation == "mdy",
         "lenient": column.lenient,
+        "unit": column.unit,
+        "first_year": column.first_year != FIRST_YEAR and column.first_year,
     }
     return {name: value for name, value in options.items() if value}
 

@@ -1,15 +1,14 @@
 """What an exported Python function calls. Exports copy this source, so it uses no numpy."""
 
 from collections.abc import Mapping
-from datetime import datetime, timedelta, timezone
-from math import isfinite
+from datetime import datetime, timedelta
 from typing import Any
 
 from treeprune.reading.clock import parse_duration, parse_time
-from treeprune.reading.dates import iso_readings
+from treeprune.reading.dates import parse_date
 from treeprune.reading.levels import looser_forms
 from treeprune.reading.names import folded
-from treeprune.reading.numbers import GAP_WORDS, number_text, parse_number
+from treeprune.reading.numbers import GAP_WORDS, INFINITY, number_text, parse_number
 
 
 def _cell(row: Mapping[Any, Any], name: str) -> Any:
@@ -29,35 +28,39 @@ def _unreadable(text: str, name: str, lenient: bool) -> None:
 
 
 def read_number(
-    row: Mapping[Any, Any], name: str, comma: bool = False, lenient: bool = False
+    row: Mapping[Any, Any], name: str, comma: bool = False, lenient: bool = False, unit: str = ""
 ) -> float | None:
+    """Read a number. Infinity becomes the largest float, which is above every threshold."""
     value = _cell(row, name)
     if isinstance(value, str):
-        if (number := parse_number(value)) is None:
+        if (number := parse_number(value, unit)) is None:
             _unreadable(value, name, lenient)
             return None
+        if unit and number.unit not in ("", "%", unit) and not lenient:
+            raise ValueError(f"{value!r} in column {name!r} is not in {unit}.")
         prefers_comma = number.point is None or (comma and number.comma is not None)
         value = number.comma if prefers_comma else number.point
     elif isinstance(value, timedelta):
         value = value.total_seconds()
-    return float(value) if value is not None and isfinite(value) else None
+    elif type(value).__name__ == "float32":
+        value = str(value)  # the decimal that it shows
+    return None if value is None else max(min(float(value), INFINITY), -INFINITY)
 
 
 def read_date(
-    row: Mapping[Any, Any], name: str, month_first: bool = False, lenient: bool = False
+    row: Mapping[Any, Any],
+    name: str,
+    month_first: bool = False,
+    lenient: bool = False,
+    first_year: int = 1969,
 ) -> float | None:
     """Read a date as seconds since 1970. A time without a zone is in UTC."""
     if (value := _cell(row, name)) is None:
         return None
-    text = str(value)
-    readings = iso_readings(text) or ()
-    for reading in (text,) * (text[4:5] == "-") + readings[:: -1 if month_first else 1]:
-        try:
-            moment = datetime.fromisoformat(reading)
-        except ValueError:
-            continue
-        return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()  # noqa: UP017
-    _unreadable(text, name, lenient)
+    for seconds in parse_date(str(value), first_year)[:: -1 if month_first else 1]:
+        if seconds is not None:
+            return seconds
+    _unreadable(str(value), name, lenient)
     return None
 
 
