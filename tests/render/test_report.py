@@ -245,6 +245,22 @@ def test_a_comparison_says_why_it_recommends_a_method(cli, visit):
     )
 
 
+def test_the_baseline_of_a_comparison_covers_the_rows_that_its_folds_do(cli, visit):
+    # rep leaves 7 rows to train on, of which 4 or 5 are a. Of all 10, 6 are.
+    frame = table(x=[0] * 6 + [1] * 4, y="aaaaaabbbb")
+    cli("compare", written(frame), "-t y --methods rep --validation-fraction 0.3 --report r.html")
+    assert "always answering “a”, the figure is 60.0%" in text(visit("r.html"), "#findings")
+
+
+def test_a_tree_off_the_path_is_on_the_chart_under_class_weights(cli, visit):
+    # Cut at node 4, the tree misses only the b at 5, which weighs 0.5, in 10 rows.
+    frame = toy().assign(y=list("aaaabaabbb"))
+    cli(
+        "grow", written(frame), "-t y --class-weight b=0.5 --prune manual --nodes 4 --report r.html"
+    )
+    assert text(visit("r.html"), "#scores [data-part=training]") == "0.05"
+
+
 def test_columns_are_ranked_by_their_share_of_the_gain(cli, visit):
     # Of a sum of squares of 40, big takes 36 and small 4.
     frame = table(small=[0, 1, 0, 1], big=[0, 0, 1, 1], idle=[1] * 4, y=[0.5, 2.5, 6.5, 8.5])

@@ -1,10 +1,12 @@
 """The form for trying values, held to what `predict` says of the same rows."""
 
+import io
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
-from builders import random_table, toy, written
+from builders import random_table, table, toy, written
 from viewers import browser, ids, outside, press, slide, text, texts, visit  # noqa: F401 (fixtures)
 
 # ruff: noqa: F811 (tests take the imported fixtures)
@@ -65,6 +67,31 @@ def test_the_form_predicts_as_predict_does(cli, visit, classes, settings):
         assert risks == pytest.approx(made.filter(like="k1").iloc[:, 0].tolist(), abs=0.011)
 
 
+def clock_table(seed, rows):
+    rng = np.random.default_rng(seed)
+    day, minute, second, hour, level = (rng.integers(0, 60, rows) for _ in range(5))
+    return table(
+        day=[f"2024-0{1 + own // 25}-{1 + own % 25:02}" for own in day],
+        seen=[f"2024-03-01T{own // 3:02}:{own:02}" for own in hour],
+        clock=[f"{own // 3:02}:{own:02}" for own in minute],
+        took=[f"{own}:{own:02}:{own:02}" for own in second],
+        town=[f"rare{own}" if own > 25 else f"town{own % 2}" for own in level],
+        y=np.where(
+            (day > 30) ^ (minute > 20) ^ (second > 40) ^ (hour > 9) ^ (level > 25), "a", "b"
+        ),
+    )
+
+
+def test_dates_times_durations_and_rare_levels(cli, visit):
+    frame = clock_table(0, 400)
+    cli("grow", written(frame), "-t y -o tree.json")
+    cli("export tree.json -o tree.html")
+    page = visit("tree.html")
+    assert page.locator("#form [type=date], #form [type=datetime-local]").count() == 2
+    assert page.locator("#form [pattern]").count() == 2
+    assert_agrees_with_predict(cli, page, frame[:30])
+
+
 def test_typing_lights_the_path_and_follows_the_slider(cli, visit):
     cli("grow", written(toy()), "-t y --report report.html")
     page = visit("report.html")
@@ -79,6 +106,16 @@ def test_typing_lights_the_path_and_follows_the_slider(cli, visit):
     assert text(page, "#route") == "Finish or clear x."
     page.click("text=Clear >> nth=0")
     assert "Blank" in text(page, "#route")
+
+
+def test_the_form_asks_only_what_the_tree_uses_and_gives_units(cli, visit):
+    csv = "load,rate,idle,y\n1 kg,10%,1,a\n2 kg,10%,1,a\n8 kg,10%,1,b\n9 kg,10%,1,b\n9 kg,50%,1,c\n"
+    cli("grow", written(pd.read_csv(io.StringIO(csv))), "-t y --report report.html")
+    page = visit("report.html")
+    press(page, "#try")
+    assert texts(page, "#form label:visible") == ["load (kg)", "rate (0.15 for 15%)"]
+    slide(page, 1)
+    assert texts(page, "#form label:visible") == ["load (kg)"]
 
 
 def test_a_path_that_leaves_the_page_gives_no_prediction(cli, visit):

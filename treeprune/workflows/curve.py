@@ -40,6 +40,8 @@ class Curve:
     alphas: list[float]
     leaves: Ints
     errors: dict[Part, Floats]
+    # Those of the tree that the run made, which need not be on the path.
+    own_errors: dict[Part, float]
     # The place of the size nearest to that of the run's tree, and whether it is that very tree.
     nearest: int
     has_own: bool
@@ -58,10 +60,11 @@ def curve(run: Run, settings: Settings) -> Curve:
         steps = np.append(UNPRUNED, steps)
     leaves = path_sums(tree.nodes, strength, np.ones(tree.n_nodes), steps).astype(np.int64)
     shown = _spaced(leaves, run.tree.n_leaves)
-    errors = {}
+    errors, own = {}, {}
     with quiet():  # the run has said all there is to say
         for name, data in _rows(run):
             errors[name] = _errors(tree, strength, steps[shown], data, loss)
+            own[name] = _error(run.tree, data, loss)
         if path := _cross_validated(run, settings, wanted=len(errors) == 1):
             # The grown tree takes the figure of alpha 0, since only idle splits tell them apart.
             errors[Part.CROSS_VALIDATED] = path.held_out[np.maximum(shown - has_idle_splits, 0)]
@@ -76,6 +79,7 @@ def curve(run: Run, settings: Settings) -> Curve:
         alphas,
         leaves=sizes,
         errors={name: values[::-1] for name, values in errors.items()},
+        own_errors=own,
         nearest=nearest,
         has_own=_are_alike(_pruned(tree, strength, alphas[nearest]), run.tree),
     )
@@ -125,6 +129,12 @@ def _errors(
         prunings = (_pruned(tree, strength, alpha) for alpha in alphas)
         totals += [row_losses(pruned, shared, loss).sum() for pruned in prunings]
     return totals / data.weights.sum()
+
+
+def _error(tree: Model, data: Dataset | None, loss: Loss) -> float:
+    if data is None:
+        return float(_node_losses(tree, loss)[tree.nodes.is_leaf].sum() / tree.nodes.weight[0])
+    return float(row_losses(tree, data, loss).sum() / data.weights.sum())
 
 
 def _node_losses(tree: Model, loss: Loss) -> Floats:

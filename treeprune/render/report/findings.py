@@ -61,7 +61,9 @@ def performance(run: Run, standing: Standing) -> str:
     baseline = "With no tree, the figure is"
     if measure == outcome.measure():
         baseline = f"For always answering “{outcome.answers(np.array([0]))[0]}”, the figure is"
-    subject = "a tree made this way" if standing.part is Part.CROSS_VALIDATED else "it"
+    subject = "it"
+    if standing.part is Part.CROSS_VALIDATED:
+        subject = "a tree made this way" if run.cross_validated else "a tree of this size"
     return (
         f"{setting(standing.part, standing.rows)}, {subject} {claim}. "
         f"{baseline} {measure.text(standing.baseline)}."
@@ -79,15 +81,16 @@ def caveats(run: Run, part: Part) -> Iterator[str]:
         yield "The same rows may have steered its pruning, so expect a little worse."
 
 
-def recommendation(comparison: Comparison, measure: Measure) -> str:
+def recommendation(comparison: Comparison, measure: Measure, most_leaves: int | None) -> str:
     """Say which method is recommended, and why, with the best one's score in this measure."""
     chosen, best = comparison.recommended, comparison.best
-    start = f"Of {counted(len(comparison.entries), 'method')}, the one recommended is"
+    limit = f" and within the limit of {leaf_count(most_leaves)}" if most_leaves else ""
+    start = f"Of {counted(len(comparison.entries), 'method')}{limit}, the one recommended is"
     name, top = method_name(comparison, chosen), comparison.entries[best].run
     if top.after.held_out is None:
         return f"{start} {name}, as its tree is the smallest and there were too few rows to test."
     if chosen == best:
-        return f"{start} {name}: it scored best, and every smaller tree did clearly worse."
+        return f"{start} {name}: it scored best, and no smaller tree came within chance of it."
     figure = f"{measure.name} {measure.written(top.after.held_out)}"
     return (
         f"{start} {name}: its tree is the smallest whose score is within chance of the best. "

@@ -40,7 +40,7 @@ def report(result: Run | Comparison, settings: Settings) -> str:
         training = run.after.scores[Part.TRAIN]
         wanted = dict.fromkeys([lead.measure, measure])
         measures = [own for own in wanted if own.of_score(training) is not None]
-        sentences.append(findings.recommendation(result, measures[-1]))
+        sentences.append(findings.recommendation(result, measures[-1], settings.pruning.max_leaves))
         table = tables.comparison_table(result, measures)
         # Its folds scored the methods. Within each, a method had the default number.
         sampling = structs.replace(settings.sampling, folds=None)
@@ -50,6 +50,7 @@ def report(result: Run | Comparison, settings: Settings) -> str:
 
     commands = SaveCommands(run, settings)
     own_scores = _scores(path, path.nearest, measure) if path.has_own else {}
+    own_scores |= {part: measure.of_loss(loss) for part, loss in path.own_errors.items()}
     own_scores |= {own.part: own.after for own in scored if own.measure == measure}
     plot = size_chart(path, measure, tree.n_leaves, own_scores)
     grown = html.held(branch(run.original), path.strength)

@@ -58,7 +58,7 @@ def _finding(ranked: Segments, part: Part, count: int) -> str:
     proper = np.flatnonzero((rows > 0) & (rows < 1) & np.isfinite(events))
     if not len(proper):
         return ""
-    last = proper[np.argmin(abs(rows[proper] - _TOP_SHARE))]
+    last = proper[np.argmin(abs(np.log(rows[proper] / _TOP_SHARE)))]
     overall = figures["events"].sum() / figures["weight"].sum()
     return (
         f"{setting(part, count)}, the riskiest {rate_text(rows[last])} of rows hold "

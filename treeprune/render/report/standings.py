@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treeprune.data.dataset import Dataset
 from treeprune.data.resampling import Part
 from treeprune.errors import quiet
 from treeprune.outcomes.measures import Measure
+from treeprune.outcomes.scores import Score
+from treeprune.tree import scores
 from treeprune.workflows.curve import Curve
 from treeprune.workflows.runs import Run
 
@@ -26,16 +29,12 @@ class Standing(NamedTuple):
 def standings(run: Run, path: Curve) -> list[Standing]:
     """Score the run on each part. The path stands in for any cross-validation that it lacks."""
     tree, before = run.tree, run.before.scores if run.before else {}
-    with quiet():  # the run has said all there is to say
-        root = run.parts.summary(tree.collapse(np.ones(tree.n_nodes, bool), "ccp")).scores
-    found = {}
+    baselines, found = _baselines(run), {}
     for part, score in run.after.scores.items():
-        # The root learns next to nothing from its rows, so its score on them is a fair one.
-        baseline = root.get(part, root[Part.TRAIN])
         for measure in tree.outcome.measures(path.loss):
             if (after := measure.of_score(score)) is not None:
                 earlier = measure.of_score(before[part]) if part in before else None
-                figures = measure.of_score(baseline), earlier, after
+                figures = measure.of_score(baselines[part]), earlier, after
                 found[part, measure] = Standing(part, score.rows, measure, *figures)
     if (losses := path.errors.get(Part.CROSS_VALIDATED)) is not None:
         measure = run.original.outcome.measure(path.loss)
@@ -47,3 +46,20 @@ def standings(run: Run, path: Curve) -> list[Standing]:
             rows = run.after.scores[Part.TRAIN].rows
             found[key] = Standing(Part.CROSS_VALIDATED, rows, measure, root_alone, grown, own)
     return list(found.values())
+
+
+def _baselines(run: Run) -> dict[Part, Score]:
+    """Score the root alone on each part, and on all the rows that any folds covered."""
+    root = run.tree.collapse(np.ones(run.tree.n_nodes, bool), "ccp")
+    with quiet():  # the run has said all there is to say
+        found = run.parts.summary(root).scores
+    if run.cross_validated is None:
+        return found
+    # One answer for all rows learns next to nothing from them, so it needs no folds.
+    covered = [Part.TRAIN, *(root.training.holdout.counts() if root.training else ())]
+    parts = [rows for part, rows in run.parts.find_all().items() if part in covered]
+    targets = np.concatenate([rows.targets for rows in parts])
+    weights = [np.ones(len(r)) if r.row_weights is None else r.row_weights for r in parts]
+    gaps = np.broadcast_to(np.nan, (len(root.schema.columns), len(targets)))
+    rows = Dataset(root.schema, gaps, targets, np.concatenate(weights))
+    return found | {Part.CROSS_VALIDATED: scores.score(root, rows)}
