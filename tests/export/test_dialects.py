@@ -1,6 +1,6 @@
 """Each dialect's query gives what `predict` gives, row for row, in an engine of that dialect."""
 
-from datetime import date
+from datetime import date, time, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -184,6 +184,39 @@ def test_dates_in_other_forms_are_read_or_get_no_prediction(engine, days):
     zoned = ["2024-11-03 01:00:00-05:00", "2024-11-03 11:30:00.000001+05:30"]
     assert classes(engine, days, zoned) == ("ab" if engine.dialect else "--")
     assert classes(engine, days, ["03/11/2024", "2024-11-03 05:00 pm", "soon"]) == "---"
+
+
+def test_times_of_day(engine):
+    x = ["08:00", "10:00", "18:00", None]
+    tree = treeprune.grow(table(x=x * 2, y="abcd" * 2), "y")
+    assert tree.schema.columns[0].kind == "time"
+    assert_both_give("abcd", engine, tree, [time(9), time(9, 0, 0, 1), time(23, 59), None])
+    assert_both_give("abcd", engine, tree, ["9:00", "9:00:01", "25:10", ""])
+    assert classes(engine, tree, ["5:30 pm", "9h30", "930", ":30", "9:3x"]) == "-----"
+
+
+def test_durations(engine):
+    x = [timedelta(minutes=1), timedelta(minutes=3), timedelta(days=2), None]
+    tree = treeprune.grow(table(x=x, y="abcd"), "y")
+    cells = [timedelta(minutes=2), timedelta(seconds=120.5), timedelta(days=1), timedelta(days=3)]
+    assert_both_give("abbcd", engine, tree, [*cells, None])
+    assert_both_give("abbc", engine, tree, ["2:00", "0:02:01", "1 days 00:00:00", "50:00:00"])
+    assert classes(engine, tree, ["1h 30m", "-0:02:00", "2 days and more"]) == "---"
+    assert classes(engine, tree, [60_000_000_000]) == "-"
+
+
+@pytest.mark.parametrize(
+    ("trained", "held"),
+    [
+        (["60.5 kg", "75 kg", "90 kg"], [60.5, 75.0, 90.0]),
+        (["01744", "02139", "10001"], ["01744", "02139", "10001"]),
+        (["01744", "02139", "10001"], [1744, 2139, 10001]),
+        (["18-24", "25-34", "35+"], ["18-24", "25-34", "35+"]),
+    ],
+    ids=["units", "padded codes", "padded codes as numbers", "bands"],
+)
+def test_units_padded_codes_and_bands(engine, trained, held):
+    assert_both_give("abc", engine, treeprune.grow(table(x=trained * 2, y="abc" * 2), "y"), held)
 
 
 def test_names_and_text_stay_text(engine):

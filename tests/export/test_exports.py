@@ -79,6 +79,7 @@ def test_random_tables_match(tmp_path_factory, algorithm, seed, classes, trained
         (0, {"prune": "shrink", "shrinkage": 5}),
         (3, {"prune": "shrink", "shrinkage": 20}),
         (3, {"costs": {"dir\\": {"[/red]": 6}}, "min_leaf": 4}),
+        (2, {"cutoff": 0.2, "min_leaf": 8}),
         (2, {"two_valued": {"b": "half-max"}, "class_weight": {"dir\\": 3}}),
     ],
 )
@@ -152,6 +153,30 @@ def test_a_split_of_over_a_thousand_branches_is_blended():
     frame = table(x=[f"v{n}" for n in range(1100)] * 2, y=list("abb" * 366 + "ab") * 2)
     tree = treeprune.grow(frame, "y", algorithm="id3", min_level=0)
     assert_all_give("abb", tree, table(x=["v0", "v1", None]))
+
+
+@pytest.mark.parametrize(("y", "expected"), [("abbb", "bab"), ("aaab", "baa")])
+def test_infinity_is_beyond_every_threshold(y, expected):
+    tree = treeprune.grow(table(x=[1, 2, 3, 4], y=y), "y")
+    assert_all_give(expected, tree, table(x=[np.inf, -np.inf, np.nan]))
+
+
+def test_infinity_in_training_is_split_off():
+    frame = table(x=[-np.inf, 1, np.inf, None], y="abcd")
+    assert_all_give("abcd", treeprune.grow(frame, "y"), frame)
+
+
+def test_python_reads_times_durations_and_units_as_they_were_written(tmp_path):
+    rows = table(
+        at=["9:30 am"] * 4 + ["5:30 pm"] * 4,
+        took=["45m", "45m", "1h 30m", "1h 30m"] * 2,
+        load=["7 kg", "12 kg"] * 4,
+        y="abcdefgh",
+    )
+    path = written(rows, tmp_path / "rows.csv")
+    tree = treeprune.grow(path, "y")
+    assert {column.kind for column in tree.schema.columns} == {"time", "duration", "number"}
+    assert in_python(tree.export("python"), path) == list("abcdefgh")
 
 
 def test_a_split_on_whether_the_value_is_known():

@@ -8,6 +8,8 @@ from treeprune.export.sql.literals import bound_literal, date_literal
 from treeprune.export.sql.subqueries import Subqueries
 from treeprune.export.sql.syntax import DIGITS, Syntax
 
+_FROM_MINUTES = "CASE WHEN {x} LIKE '_:%' THEN '0:0' ELSE '0:' END || {x}"
+
 
 class Ordered(NamedTuple):
     # The name of a value that sorts as the column does, and is NULL for a gap.
@@ -64,7 +66,7 @@ def _clock(column: Column, cell: str, syntax: Syntax, subqueries: Subqueries) ->
     days = number("SUBSTR({x}, 1, INSTR({x}, ' '))", text)
     days = add(1, "days", f"CASE WHEN {has_days} THEN {days} ELSE 0 END")
     # Of two parts, a time of day has hours and minutes, and a duration minutes and seconds.
-    padded = "{x} || ':00'" if column.kind == "time" else "'0:' || {x}"
+    padded = "{x} || ':00'" if column.kind == "time" else _FROM_MINUTES
     clock = add(
         1, "clock",
         f"CASE WHEN {has_days} THEN COALESCE(NULLIF({after_days}, ''), '0:00:00')",
