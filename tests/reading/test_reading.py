@@ -130,7 +130,9 @@ SAVED_FORMS = {
     "commented header": "# by numpy\n# " + CLEAN,
     "arff": "% Sales\n@RELATION s\n@attribute age real\n@attribute 'city' string\n"
     + "@attribute fare numeric\n@attribute sold {no, yes}\n\n@data\n% May\n"
-    + BODY.replace("New York", "'New York'").replace("\n,", "\n?,"),
+    + BODY.replace("New York", "'New York'")
+    .replace("\n,", "\n?,")
+    .replace("2,León,21,no", "'2' \"León\" 21 no % odd"),
     "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode("utf-16")),

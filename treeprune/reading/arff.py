@@ -12,7 +12,12 @@ from typing import TextIO
 from treeprune.errors import InputError
 
 _START = re.compile(rb"(\xef\xbb\xbf)?(\s|%.*\n)*+@relation\s", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""@attribute\s+('(?:\\.|[^'])*'|"[^"]*"|[^\s{]+)\s*(.*)""", re.IGNORECASE)
+# Either quote may be used, even within one row.
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_VALUE = re.compile(rf"{_QUOTED}|%.*|[^,\s](?:(?!\s+%)[^,])*")
+_SPACE = re.compile(rf"({_QUOTED}|\S+)\s+")
+_ESCAPE = re.compile(r"\\(.)")
 
 
 def is_arff(start: bytes) -> bool:
@@ -27,7 +32,7 @@ def arff_to_csv(lines: Iterable[str], output: TextIO, name: str) -> tuple[int, l
     for number, line in enumerate(map(str.strip, lines), 1):
         row = []
         if not header_line and (declared := _ATTRIBUTE.match(line)):
-            if (attribute := declared[1].strip("'\"").replace("\\'", "'")) in types:
+            if (attribute := _unquoted(declared[1])) in types:
                 raise InputError(f"{name} has more than one column named {attribute!r}.")
             types[attribute] = declared[2]
         elif not header_line and line.lower().startswith("@data"):
@@ -43,10 +48,13 @@ def arff_to_csv(lines: Iterable[str], output: TextIO, name: str) -> tuple[int, l
 
 
 def _values(line: str) -> list[str]:
-    quote = '"' if '"' in line.partition("'")[0] else "'"
-    separator = "," if "," in line else " "
-    fields = csv.reader(
-        [line.replace("\t", " ")], delimiter=separator, quotechar=quote, escapechar="\\",
-        skipinitialspace=True,
-    )  # fmt: skip
-    return ["" if value.strip() == "?" else value for value in next(fields)]
+    values = []
+    for value in _VALUE.findall(line if "," in line else _SPACE.sub(r"\1,", line)):
+        if value.startswith("%"):
+            break
+        values.append("" if value.strip() == "?" else _unquoted(value))
+    return values
+
+
+def _unquoted(text: str) -> str:
+    return _ESCAPE.sub(r"\1", text[1:-1]) if text[0] in "'\"" else text

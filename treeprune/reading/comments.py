@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from treeprune.errors import notices
 from treeprune.reading.dialect import SPACES, Dialect, Row
+from treeprune.reading.expected import Expected
 from treeprune.reading.header import filled, first_row
+from treeprune.reading.names import folded
 from treeprune.reading.numbers import GAP_WORDS, parse_number
 from treeprune.support.text import counted
 
@@ -16,21 +18,24 @@ class Comments:
     # The fields in a row, and whether the first of them is a number.
     width: int
     starts_with_number: bool
+    # Folded names, any of which shows a header.
+    names: frozenset[str]
 
     @classmethod
-    def among(cls, lines: list[str], dialect: Dialect) -> "Comments | None":
+    def among(cls, lines: list[str], dialect: Dialect, expected: Expected) -> "Comments | None":
         """Learn what a row is like, unless # may well start one, as it does a colour."""
         rows = [row for row in dialect.rows(x for x in lines if x[:1] != "#") if filled(row)]
         rows = rows[first_row(rows) :]
         if len(rows) < 2 or len(rows[-1]) < 2:
             return None
         firsts = {row[0].strip() for row in rows[1:]} - GAP_WORDS - {""}
-        return cls(dialect, len(rows[1]), bool(firsts) and all(map(parse_number, firsts)))
+        names = frozenset(map(folded, [expected.target or "", *expected.levels])) - {""}
+        return cls(dialect, len(rows[1]), bool(firsts) and all(map(parse_number, firsts)), names)
 
     def blanked(self, lines: Iterable[str], name: str, has_rows: bool) -> Iterator[str]:
         """Put a blank line in the place of each comment, so that lines keep their numbers."""
         is_in_value, skipped = False, []
-        # Comments above the table, of which the last may be its header.
+        # Comments above the table, of which one may be its header.
         opening: list[str] = []
         for line in lines:
             if line.startswith("#") and not has_rows:
@@ -50,16 +55,19 @@ class Comments:
             notices.warning(f"{name}: left out {count} among the rows ({first!r:.40}).")
 
     def _opening(self, comments: list[str], following: str) -> Iterator[str]:
-        """Keep the last comment if it fits the table and no header follows, as numpy writes."""
-        has_numbers = any(map(parse_number, self._fields(following)))
-        for at, line in enumerate(comments, 1):
-            bare = line.removeprefix("# ")
+        """Keep a comment that is the header, as numpy writes it, unless a header follows."""
+        needs_header = not self._is_header(following)
+        for line in comments:
             if not line.startswith("# ") and len(self._fields(line)) == self.width:
                 yield line
-            elif at == len(comments) and has_numbers and len(self._fields(bare)) == self.width:
-                yield bare
+            elif needs_header and self._is_header(bare := line.removeprefix("# ")):
+                yield bare if self.dialect.separator == SPACES else line
             else:
                 yield "\n"
+
+    def _is_header(self, line: str) -> bool:
+        names = [folded(field) for field in self._fields(line) if not parse_number(field)]
+        return len(names) == self.width and not self.names.isdisjoint(names)
 
     def _may_be_row(self, line: str) -> bool:
         fields = self._fields(line)

@@ -24,11 +24,12 @@ def find_encoding(path: Path, name: str, trained: str | None = None) -> str:
         return str(encoding)
     if trained and not trained.startswith("utf"):
         return trained
+    advice = f"{option('encoding')}, such as cp1251, cp932 or cp950"
     if encoding is None:
-        raise InputError(f"{name} is not text in a known encoding. Give {option('encoding')}.")
+        raise InputError(f"{name} is not text in a known encoding. Give {advice}.")
     word = _FOREIGN_WORD.search(block.decode(encoding, "replace"))
     notices.warning(
         f"{name}: read as {encoding}, which gives {word[0][:20] if word else ''!r}. If that is "
-        f"garbled, give {option('encoding')}, such as cp1251, cp932 or cp950."
+        f"garbled, give {advice}."
     )
     return encoding

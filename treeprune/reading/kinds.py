@@ -98,6 +98,10 @@ def _is_mostly_readable(parsed: Parsed) -> bool:
 def _is_misread(parsed: Parsed) -> bool:
     if parsed.kind == "time":  # 45:10 is a lap
         return bool((parsed.first > DAY).any())
+    if parsed.kind == "duration" and not any(":" in text for text in parsed.cells.texts):
+        # Cards such as 2H and 3S, and ages such as 6m beside 2y, are no durations.
+        spelled = parsed.cells.among(parsed.readable)
+        return bool(parsed.strays.any()) or any(t.isupper() and t[0] != "P" for t in spelled)
     return parsed.kind == "number" and _holds_codes(parsed)
 
 

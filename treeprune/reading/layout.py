@@ -112,8 +112,9 @@ def find_layout(
     lines = _first_lines(path, name, encoding, options)
     declared = _SEPARATOR_LINE.fullmatch(lines[0])
     separator = options.separator or (declared[1] if declared else None)
-    dialect = find_dialect(lines[bool(declared) :], separator, expected)
-    if found.has_hashes and (comments := Comments.among(lines[bool(declared) :], dialect)):
+    undeclared = lines[1:] if declared else lines
+    dialect = find_dialect(undeclared, separator, expected)
+    if found.has_hashes and (comments := Comments.among(undeclared, dialect, expected)):
         with path.open(encoding=encoding, newline="") as file:
             path = _without_comments(file, scratch(), name, comments, options.header_line)
         encoding = "utf_8"

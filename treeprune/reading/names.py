@@ -8,7 +8,8 @@ from collections.abc import Iterable
 # What pandas calls a column with no name, and writes back into files.
 UNNAMED = "Unnamed: "
 
-_FILLER = re.compile(r"[\s_\u200b\ufeff]")
+# numpy writes its header as a comment.
+_FILLER = re.compile(r"^#\s*(?=\w)|[\s_\u200b\ufeff]")
 
 
 def folded(name: str) -> str:

@@ -37,7 +37,8 @@ _WRITTEN = re.compile(
     re.ASCII,
 )
 _INFINITE = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
-_MEASURE = re.compile(r"(.*\d) ?((?:°|[^\W\d_])(?:[^\W\d_]|[°/ .])*[23]?)")
+# A unit is one word, unless its first is as short as in sq ft. 12 Main St is an address.
+_MEASURE = re.compile(r"(.*\d) ?((?:°|[^\W\d_]{2}\.? |° )?[^\W\d_]+(?:/[^\W\d_]+)?[23.]?|°)")
 _LOOKALIKES = str.maketrans("−–’", "--'")
 
 

@@ -73,7 +73,7 @@ class Table:
             case [found]:
                 return found
             case []:
-                advice = suggestion(name, self.frame.columns) + _header_advice(self)
+                advice = suggestion(name, self.frame.columns) + _header_advice(self, name)
                 raise InputError(f"{self.name} has no column {name!r}. {advice}")
             case several:
                 raise InputError(f"{name!r} could mean {listing(several)} in {self.name}.")
@@ -238,11 +238,11 @@ def _column_names(labels: Iterable[Hashable], source: str) -> list[str]:
     return names
 
 
-def _header_advice(table: Table) -> str:
+def _header_advice(table: Table, wanted: str) -> str:
     if table.form and table.form.names[:1] == ("1",):
         line = option("header_line", (table.header_line or 0) + 1)
         return f" Its columns have no names: give {option('names')}, or {line} for a header."
-    if table.header_line is None or not any(map(parse_number, table.frame.columns)):
+    if table.header_line is None or not any(map(parse_number, [wanted, *table.frame.columns])):
         return ""
     return f" {_no_header()}"
 
