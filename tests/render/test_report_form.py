@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from builders import random_table, table, toy, written
-from viewers import browser, ids, outside, press, slide, text, texts, visit  # noqa: F401 (fixtures)
+from viewers import browser, card, ids, outside, press, slide, text, texts, visit  # noqa: F401 (fixtures)
 
 # ruff: noqa: F811 (tests take the imported fixtures)
 
@@ -125,3 +125,12 @@ def test_a_path_that_leaves_the_page_gives_no_prediction(cli, visit):
     press(page, "#try")
     page.fill("#form input", "2")
     assert text(page, "#form output") == "No prediction The path leaves this page at node #1."
+
+
+def test_a_selected_cards_details_come_out_from_under_the_form(cli, visit):
+    cli("grow", written(random_table(0, rows=80)), "-t y -o tree.json")
+    cli("export tree.json -o tree.html")
+    page = visit("tree.html", {"width": 360, "height": 500})
+    page.click("#try")
+    press(page, card(0))
+    assert outside(page, "#node-name", "aside") == []

@@ -52,3 +52,9 @@ byId("close").onclick = () => {
   select(null);
   focusOn(node);
 };
+// An open form lies above the details, and may fill the panel.
+byId("cells").addEventListener("click", (event) => {
+  if (!event.target.closest(".card") || !state.selected) return;
+  const panel = byId("details").parentElement;
+  panel.scrollBy(0, byId("details").getBoundingClientRect().top - panel.getBoundingClientRect().top);
+});
