@@ -13,7 +13,7 @@ import pytest
 import sqlglot
 from builders import TITANIC, random_table, table, written
 from engines import AWKWARD, assert_same_columns, awkward_table, in_sqlite, predicted_columns
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from sqlglot import exp
 
@@ -72,6 +72,7 @@ def test_a_small_tree_reads_like_a_handwritten_case():
 
 
 @given(st.lists(st.text("aAbBß.01 \té\u0301１ａ’'-", max_size=4), min_size=2, max_size=12))
+@example(["0", "", ".0"])
 def test_sql_never_takes_a_text_for_another_category_than_predict_does(texts):
     frame = table(x=[*texts[::2], "Abba", "1.0"], y=[f"k{n}" for n in range(len(texts[::2]) + 2)])
     tree = treeprune.grow(frame, "y", categorical="x", algorithm="id3", missing="direction")
@@ -80,7 +81,7 @@ def test_sql_never_takes_a_text_for_another_category_than_predict_does(texts):
     found = in_sqlite(tree.export("sql"), later)
     for text, label, expected in zip(later.x, found, tree.predict(later), strict=True):
         assert label == expected or (label is None and text not in set(frame.x)), text
-        assert label is not None or not text.isascii() or "'" in text, text
+        assert label is not None or not re.fullmatch("[A-Za-z .-]*", text), text
 
 
 @pytest.mark.parametrize(

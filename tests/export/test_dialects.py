@@ -209,14 +209,38 @@ def test_durations(engine):
     ("trained", "held"),
     [
         (["60.5 kg", "75 kg", "90 kg"], [60.5, 75.0, 90.0]),
+        (["60 kg", "75 kg", "90 kg"], ["60kg", " 82.5 kg", "82.6"]),
+        (["$950", "$1,200.50", "$2,000,000"], ["$-3", "$1,200", "$1,999,999.5"]),
+        (["7,5 €", "900 €", "1.200,5 €"], ["7,25 €", "900 €", "1.200 €"]),
+        (["7%", "9%", "150%"], ["8%", "8.1 %", "0.9"]),
         (["01744", "02139", "10001"], ["01744", "02139", "10001"]),
         (["01744", "02139", "10001"], [1744, 2139, 10001]),
         (["18-24", "25-34", "35+"], ["18-24", "25-34", "35+"]),
     ],
-    ids=["units", "padded codes", "padded codes as numbers", "bands"],
+    ids=lambda cells: ascii(cells[0]),
 )
 def test_units_padded_codes_and_bands(engine, trained, held):
     assert_both_give("abc", engine, treeprune.grow(table(x=trained * 2, y="abc" * 2), "y"), held)
+
+
+def test_a_number_with_the_unit_in_another_form_gets_no_prediction(engine):
+    tree = treeprune.grow(table(x=["2.5 m", "1,000.5 m"] * 2, y="abab"), "y")
+    assert classes(engine, tree, ["1,20 m", "about 3 m", "m", None, "3 m"]) == "---aa"
+
+
+def test_the_longest_readings_fit_under_a_blend_of_many_classes(engine):
+    rng = np.random.default_rng(0)
+    frame = table(
+        took=pd.to_timedelta(rng.integers(1, 900, 90), "m"),
+        day=pd.to_datetime(rng.integers(1, 900, 90), unit="D"),
+        code=rng.choice(["1", "2.5", "no code", "n a", "x"], 90),
+        price=rng.choice(["$1,200.5", "$3", "$70"], 90),
+        y=[f"k{n % 18}" for n in range(90)],
+    )
+    tree = treeprune.grow(frame, "y", missing="fractional", categorical="code")
+    assert len(tree.used_columns) == 4 and "utility_17" in tree.export("sql")
+    later = frame[:8].mask(np.eye(8, 5, dtype=bool))
+    assert answers(engine, tree, later) == {"prediction": list(tree.predict(later))}
 
 
 def test_names_and_text_stay_text(engine):

@@ -46,16 +46,19 @@ def read_categories(
     is_typed = syntax.filled(syntax.dialect.is_typed, cell)
     lines = [*whens(text, spellings.texts, syntax.text), f"WHEN {text} = '' THEN {gap}"]
     lines += whens(f"{is_typed} AND {text}", spellings.typed, syntax.text)
-    if spellings.numbers:
+    number = None
+    if spellings.numbers or spellings.doubtful_numbers:
         number = add(1, "number", *_as_number(text, is_typed, syntax))
         lines += whens(number, spellings.numbers, bound_literal)
         lines.append(f"WHEN {is_typed} AND LOWER({text}) = 'nan' THEN {gap}")
     opening, closing = syntax.exact("CASE\0END").split("\0")
-    level = 2 if spellings.numbers else 1
+    level = 2 if number else 1
     name = add(level, "value", opening, *indented([*lines, f"ELSE {unseen}"]), closing)
     first = syntax.translated("UNICODE({x})", x=syntax.after(text, spellings.alphabet))
     stray = add(level + 1, "stray", f"CASE WHEN {name} = {unseen} THEN {first} END")
     doubts = _doubts(spellings, text, stray, syntax)
+    if spellings.doubtful_numbers:
+        doubts.append(f"{number} IN ({_joined(map(bound_literal, spellings.doubtful_numbers))})")
     if has_spaces:
         doubts.append(f"{text} LIKE '%  %'")
     note = "/* perhaps a known category, in a form that SQL cannot normalise */"
@@ -103,11 +106,11 @@ def _cleaned(text: str, has_spaces: bool, syntax: Syntax) -> str:
 
 def _as_number(text: str, is_typed: str, syntax: Syntax) -> list[str]:
     """Read 2.50 as 2.5, but 01 as 1 only if a loader has already made it so."""
-    unsigned = syntax.translated("SUBSTR({x}, 2, 999)", x=text)
+    shape, more = syntax.is_decimal(text)
     return [
         f"CASE WHEN ({text} LIKE '%.%' OR {is_typed})",
-        f"    AND {syntax.after(text, '+-.' + DIGITS)} = '' AND {syntax.after(text, '+-.')} <> ''",
-        f"    AND {syntax.after(unsigned, '.' + DIGITS)} = '' AND {text} NOT LIKE '%.%.%'",
+        f"    AND {shape}",
+        f"    {more}",
         f"  THEN {syntax.translated('CAST({x} AS DOUBLE)', x=text)} END",
     ]
 
@@ -126,7 +129,7 @@ def _doubts(spellings: Spellings, text: str, stray: str, syntax: Syntax) -> list
     doubts.append(" OR ".join(f"{text} LIKE {syntax.text(quoted)}" for quoted in ("'%", "%'")))
     if truths := [f"'{word}'" for word in ("true", "false") if word in spellings.texts]:
         doubts.append(f"LOWER({text}) IN ({_joined(truths)})")
-    if spellings.numbers:
+    if spellings.numbers or spellings.doubtful_numbers:
         exponent = syntax.after(text, "+-." + DIGITS)
         doubts.append(f"LOWER({exponent}) LIKE 'e_%' AND {exponent} <> {text}")
     return doubts

@@ -27,11 +27,44 @@ def read_ordered(column: Column, cell: str, syntax: Syntax, subqueries: Subqueri
 
 def _number(column: Column, cell: str, syntax: Syntax, subqueries: Subqueries) -> Ordered:
     dialect = syntax.dialect
-    name = subqueries.add(0, column.name, "value", [syntax.filled(dialect.number, cell)])
-    unreadable = [dialect.is_not_number] if dialect.is_not_number else []
+    tests = [dialect.is_not_number] if dialect.is_not_number else []
     if column.notation == "comma":  # as text, 1.234 is over a thousand
-        unreadable.append(f"NOT ({dialect.is_typed}) AND {{text}} LIKE '%.%'")
-    return Ordered(name, [syntax.filled(test, cell) for test in unreadable], bound_literal)
+        tests.append(f"NOT ({dialect.is_typed}) AND {{text}} LIKE '%.%'")
+    plain = syntax.filled(dialect.number, cell)
+    unreadable = [syntax.filled(test, cell) for test in tests]
+    if not (column.unit or column.percent):
+        return Ordered(subqueries.add(0, column.name, "value", [plain]), unreadable, bound_literal)
+    digits = _without_unit(column, cell, syntax, subqueries)
+    scaled = "CAST({x} || 'e-2' AS DOUBLE)" if column.percent else "CAST({x} AS DOUBLE)"
+    shape, more = syntax.is_decimal(digits)
+    lines = [
+        f"CASE WHEN {digits} IS NULL THEN {plain}",
+        f"  WHEN {shape}",
+        f"    {more} THEN {syntax.translated(scaled, x=digits)} END",
+    ]
+    name = subqueries.add(3 if column.notation else 2, column.name, "value", lines)
+    unreadable = [f"{digits} IS NULL AND {test}" for test in unreadable]
+    return Ordered(name, [*unreadable, f"{digits} IS NOT NULL AND {name} IS NULL"], bound_literal)
+
+
+def _without_unit(column: Column, cell: str, syntax: Syntax, subqueries: Subqueries) -> str:
+    """Name the digits of $1,200 or 7,5 kg, with a decimal point. NULL if there is no unit."""
+    unit = syntax.text("%" if column.percent else column.unit)
+    text = subqueries.add(0, column.name, "text", [syntax.exact(f"TRIM({syntax.as_text(cell)})")])
+    bare = f"REPLACE({text}, {unit}, '')"
+    has_unit = syntax.translated("{x} IN ({a} || {b}, {b} || {a})", x=text, a=bare, b=unit)
+    written = [f"CASE WHEN {has_unit} THEN TRIM({bare}) END"]
+    name = subqueries.add(1, column.name, "amount", written)
+    if column.notation is None:
+        return name
+    mark, grouping = (",", ".") if column.notation == "comma" else (".", ",")
+    is_grouped = f"{name} LIKE '%_{grouping}___' OR {name} LIKE '%_{grouping}___{mark}%'"
+    lines = [
+        f"CASE WHEN {is_grouped} OR {name} NOT LIKE '%{grouping}%'",
+        f"  THEN REPLACE(REPLACE({name}, '{grouping}', ''), '{mark}', '.')",
+        f"  WHEN {name} IS NOT NULL THEN '?' END",
+    ]
+    return subqueries.add(2, column.name, "digits", lines)
 
 
 def _date(column: Column, cell: str, syntax: Syntax, subqueries: Subqueries) -> Ordered:

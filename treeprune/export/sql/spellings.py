@@ -2,15 +2,13 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import cache
 from math import isfinite
 
 from treeprune.data.schema import Column
-from treeprune.reading.levels import UNSEEN, Codebook, canonical, looser_forms
-from treeprune.reading.numbers import number_text
+from treeprune.reading.levels import UNSEEN, Codebook, canonical, is_decimal, looser_forms
 
 # The characters that the query turns into spaces.
 BLANKS = "\t\xa0"
@@ -36,10 +34,14 @@ class Spellings:
         cleaned = dict.fromkeys(_SPACES.sub(" ", text).strip(" ") for text in texts)
         found = ((text, codebook.code(text.strip())) for text in cleaned if text.strip())
         self.texts = {text: code for text, code in found if code != UNSEEN}
+        by_value = defaultdict(set)
+        for level in filter(is_decimal, codes):
+            by_value[float(level)].add(codes[level])
+        values = [n for n in map(float, filter(is_decimal, self.texts)) if isfinite(n)]
         # For a cell that has a decimal point, or a numeric type.
-        numbers = dict.fromkeys(_numbers(self.texts))
-        by_number = ((n, codebook.code(number_text(n), was_number=True)) for n in numbers)
-        self.numbers = {number: code for number, code in by_number if code != UNSEEN}
+        self.numbers = {n: min(by_value[n]) for n in values if len(by_value[n]) == 1}
+        # Values whose category depends on how they are written, as with 01 and 1.
+        self.doubtful_numbers = sorted(set(values) - self.numbers.keys())
         # For a cell that a loader has made a boolean or a time.
         typed = _as_typed(list(codes))
         claims = Counter(typed.values())
@@ -62,6 +64,8 @@ def _usual_forms(level: str) -> Iterator[str]:
     if {"true", "false"} & forms.keys():
         forms["1" if "true" in forms else "0"] = None
     for form in forms:
+        if form.isdigit():
+            yield f"{form}.0"
         for text in (form, form.lower(), form.capitalize(), form.title(), form.upper()):
             yield from (text, f"{text}.")
 
@@ -71,13 +75,6 @@ def _unicode_forms(texts: list[str]) -> Iterator[str]:
         yield unicodedata.normalize("NFD", text)
         if not text.endswith("."):
             yield text.translate(_FULL_WIDTH)
-
-
-def _numbers(texts: Iterable[str]) -> Iterator[float]:
-    for text in texts:
-        with suppress(ValueError):
-            if isfinite(number := float(text)):
-                yield number
 
 
 def _as_typed(levels: list[str]) -> dict[str, str]:

@@ -66,6 +66,14 @@ class Syntax:
             return f"REGEXP_REPLACE({text}, {self.text(pattern)}, '')"
         return self.translated("LTRIM({x}, {y})", x=text, y=self.text(characters))
 
+    def is_decimal(self, text: str) -> list[str]:
+        """Write, in two lines, that a text is digits with at most a sign and a point."""
+        unsigned = self.translated("SUBSTR({x}, 2, 999)", x=text)
+        return [
+            f"{self.after(text, '+-.' + DIGITS)} = '' AND {self.after(text, '+-.')} <> ''",
+            f"AND {self.after(unsigned, '.' + DIGITS)} = '' AND {text} NOT LIKE '%.%.%'",
+        ]
+
     def filled(self, template: str, column: str) -> str:
         """Apply one of the dialect's own templates to a column."""
         return template.format(x=column, text=self.as_text(column))
