@@ -18,11 +18,16 @@ PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
 
 # Each object that --json prints, with its keys. A test holds them to the real output.
 JSON_OBJECTS = {
-    "grow, prune, fit": {
+    "grow, prune": {
         "task": "`classification` or `regression`",
         "before": "The *summary* before pruning, or null if no method ran",
         "after": "The *summary* of the tree that is saved",
         "steps": "A *step* for each method that ran",
+    },
+    "fit": {
+        "task, before, after, steps": "As above",
+        "sizes": "The held-out `score` at some numbers of `leaves`, the tree's own among them",
+        "teacher": "The teacher's *score* on out-of-bag rows",
     },
     "evaluate": {"task": "As above", "trees": "An *evaluation* for each tree"},
     "compare": {
@@ -65,6 +70,8 @@ JSON_OBJECTS = {
         "auc": "The mean over the classes of each one's AUC against the rest. With over two "
         "classes of similar size, only from `evaluate`",
         "precision, recall, ks, average_precision": "Of the [event](risk.md#the-event)",
+        "drift": "From `evaluate`: the leaves' [stability index](held-out.md#drift)",
+        "intervals": "From `evaluate`: the 95% interval of each main figure, by name",
         "classes": "From `evaluate`: each class's `name`, `support`, `precision` and `recall`",
         "confusion": "From `evaluate`: weights by actual class, then predicted class",
     },

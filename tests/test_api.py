@@ -110,9 +110,9 @@ def test_later_edits_to_the_frames_change_nothing():
 
 
 def test_a_pickle_holds_no_rows():
-    frame = random_table(0, rows=5000)
+    frame = random_table(0, rows=50_000)
     pickled = pickle.dumps(treeprune.grow(frame, "y", max_depth=2))
-    assert len(pickled) < 5000
+    assert len(pickled) < 40_000
     tree = pickle.loads(pickled)
     assert isinstance(tree, Tree)
     with pytest.raises(InputError, match="training"):
@@ -203,3 +203,16 @@ def test_a_pickle_is_the_tree_file_and_one_name(tmp_path):
     tree.save(tmp_path / "tree.json")
     texts = [text for _, text, _ in pickletools.genops(pickle.dumps(tree)) if isinstance(text, str)]
     assert texts == ["treeprune.api", "_unpickled", (tmp_path / "tree.json").read_text()]
+
+
+def test_frames_hold_what_the_commands_print(cli):
+    cli("grow", TITANIC, "-t Survived --max-depth 3 -o full.json")
+    full = treeprune.grow(TITANIC, "Survived", max_depth=3)
+    assert full.importances().to_dict("records") == cli.json("show full.json")["importances"]
+    candidates = cli.json("splits full.json --node 1")["candidates"]
+    assert full.candidate_splits(1).split.tolist() == [entry["split"] for entry in candidates]
+    decisions = cli.json("prune full.json -m pep --explain")["steps"][0]["decisions"]
+    frame = treeprune.prune(full, "pep").decisions()
+    assert frame[["node", "action"]].to_numpy().tolist() == [
+        [d["node"], d["action"]] for d in decisions
+    ]

@@ -156,7 +156,10 @@ def test_a_tree_1499_deep_is_saved_scored_and_pruned_by_every_method(cli):
     written(table(x=range(1500), y="ab" * 750))
     written(table(x=range(300), y="ab" * 150), "other.csv")
     assert cli.json("grow data.csv -t y -o tree.json")["after"]["depth"] == 1499
-    cli("evaluate tree.json --data data.csv --min-accuracy 1")
+    assert (
+        cli.json("evaluate tree.json --data data.csv")["trees"][0]["scores"]["train"]["accuracy"]
+        == 1
+    )
     Path("shared.yaml").write_text("{alpha: 0.0001, shrinkage: 1, nodes: 2000}")
     options = "--validation other.csv --max-leaves 1000 -c shared.yaml"
     for method in methods_for("classification"):

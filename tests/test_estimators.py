@@ -5,15 +5,22 @@ import numpy as np
 import pandas as pd
 import pytest
 from builders import TITANIC, table
-from sklearn.model_selection import GridSearchCV
+from scipy import sparse
+from sklearn import config_context
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.feature_selection import RFE
+from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import (
     check_dataframe_column_names_consistency,
     parametrize_with_checks,
 )
 
 from treeprune import InputError, TreeClassifier, TreeRegressor
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:treeprune")
 
 
 @parametrize_with_checks([TreeClassifier(), TreeRegressor()])
@@ -69,3 +76,91 @@ def test_without_scikit_learn_the_error_names_the_extra():
     code = "import sys; sys.modules['sklearn'] = None; from treeprune import TreeRegressor"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "treeprune[sklearn]" in result.stderr
+
+
+def titanic():
+    frame = pd.read_csv(TITANIC)
+    numbers = frame[["PassengerId", "Pclass", "Fare", "SibSp"]].assign(male=frame.Sex == "male")
+    return numbers.astype(float), frame.Survived
+
+
+def test_recursive_elimination_keeps_the_columns_that_matter():
+    X, y = titanic()
+    model = TreeClassifier(max_depth=2).fit(X, y)
+    peer = DecisionTreeClassifier(max_depth=2).fit(X, y)
+    assert model.feature_importances_ == pytest.approx(peer.feature_importances_)
+    assert (
+        "male"
+        in X.columns[RFE(TreeClassifier(max_depth=3), n_features_to_select=2).fit(X, y).support_]
+    )
+
+
+def test_no_column_is_dropped_unasked():
+    X = table(
+        id=range(40), patient_id=[n // 2 for n in range(40)], name=[f"n{n}" for n in range(40)]
+    )
+    tree = TreeClassifier().fit(X, X.id >= 13).tree_
+    assert {column.name for column in tree.schema.columns} == set(X)
+    assert tree.n_leaves == 2
+
+
+def test_adaboost_boosts_although_its_weights_sum_to_one():
+    X, y = titanic()
+    weak = TreeClassifier(min_leaf=5, max_depth=1)
+    boosted = AdaBoostClassifier(weak, n_estimators=20, random_state=0).fit(X, y)
+    assert [model.tree_.n_leaves for model in boosted.estimators_] == [2] * 20
+    assert boosted.score(X, y) > weak.fit(X, y).score(X, y)
+
+
+def test_a_grouped_search_does_not_learn_the_groups():
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(60), 5)
+    X = np.column_stack([rng.random(60)[groups], rng.random(300)])
+    y = rng.integers(0, 2, 60)[groups]
+    with (
+        config_context(enable_metadata_routing=True),
+        pytest.warns(UserWarning, match="Only the root"),
+    ):
+        model = TreeClassifier(prune="ccp", settings={"se": 1}).set_fit_request(groups=True)
+        search = GridSearchCV(model, {"min_leaf": [1, 3]}, cv=GroupKFold(3)).fit(
+            X, y, groups=groups
+        )
+    assert (
+        search.best_estimator_.tree_.n_leaves
+        < 5
+        < TreeClassifier(prune="ccp").fit(X, y).tree_.n_leaves
+    )
+
+
+def test_alpha_alone_prunes_and_takes_a_loss():
+    X, y = titanic()
+    peer = DecisionTreeClassifier(ccp_alpha=0.01).fit(X, y)
+    assert (
+        TreeClassifier(alpha=0.01, loss="impurity").fit(X, y).tree_.n_leaves == peer.get_n_leaves()
+    )
+
+
+def test_paths_end_at_the_leaves_that_apply_gives():
+    X, y = titanic()
+    model = TreeClassifier(alpha=0.005).fit(sparse.csr_matrix(X), y, sample_weight=2)
+    assert model.tree_.root.weight == 2 * len(y)
+    paths, leaves = model.decision_path(X.to_numpy()).toarray(), model.apply(X.to_numpy())
+    for node in model.tree_.walk():
+        below = [other.id for other in node.walk()]
+        assert np.array_equal(paths[:, node.id] == 1, np.isin(leaves, below))
+
+
+def test_random_state_is_the_seed():
+    X, y = titanic()
+    assert (
+        TreeClassifier(random_state=3, settings={"test_fraction": 0.2})
+        .fit(X, y)
+        .tree_.training.holdout.seed
+        == 3
+    )
+
+
+def test_a_shift_is_a_python_warning():
+    X, y = titanic()
+    with pytest.warns(UserWarning, match="Fare is beyond"):
+        TreeClassifier().fit(X, y).predict(X.assign(Fare=X.Fare * 60))

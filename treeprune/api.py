@@ -14,10 +14,12 @@ from msgspec import structs
 from numpy.typing import NDArray
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.errors import InputError
 from treeprune.export import formats
 from treeprune.outcomes.base import Predictions
+from treeprune.pruning.verdict import Verdict
+from treeprune.render.json.results import splits_object
 from treeprune.render.terminal.outline import outline
 from treeprune.settings.commands import COMMANDS, settings_of
 from treeprune.settings.config import make_settings
@@ -28,6 +30,8 @@ from treeprune.support.arrays import Floats, Ints
 from treeprune.support.files import check_outputs, write_file
 from treeprune.support.text import listing
 from treeprune.tree import file, scores
+from treeprune.tree.history import Step
+from treeprune.tree.importance import importances
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Summary
 from treeprune.workflows import compare as comparing
@@ -36,8 +40,11 @@ from treeprune.workflows import fit as fitting
 from treeprune.workflows import grow as growing
 from treeprune.workflows import predict as predicting
 from treeprune.workflows import prune as pruning
+from treeprune.workflows.decision import decided
 from treeprune.workflows.parts import read_for
 from treeprune.workflows.runs import Run
+from treeprune.workflows.segments import segments
+from treeprune.workflows.splits import splits
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = pd.DataFrame | FilePath
@@ -64,10 +71,16 @@ class Tree(Model):
 
     # The rows that it grew from, for pruning later. They are never saved.
     _rows: Mapping[Part, Dataset] = field(default_factory=dict)
+    # What the methods that made it decided, by method.
+    _verdicts: Sequence[tuple[Step, Verdict]] = ()
 
     @classmethod
-    def of(cls, model: Model, rows: Mapping[Part, Dataset] | None = None) -> Self:
-        return cls(model.schema, model.nodes, model.recipe, model.training, model.steps, rows or {})
+    def of(
+        cls, model: Model, rows: Mapping[Part, Dataset] | None = None,
+        verdicts: Sequence[tuple[Step, Verdict]] = (),
+    ) -> Self:  # fmt: skip
+        parts = model.schema, model.nodes, model.recipe, model.training, model.steps
+        return cls(*parts, rows or {}, verdicts)
 
     @property
     def classes(self) -> NDArray[Any]:
@@ -97,6 +110,42 @@ class Tree(Model):
             rows = read_for(self, evaluating.given_data(checked), checked.reading)
             headline = scores.score(self, rows.with_target(counted_class_weights=())).headline
         return np.nan if headline is None else headline
+
+    def segments(self, data: Data | None = None, **settings: object) -> pd.DataFrame:
+        """Tabulate the leaves on training rows, beside any in `data`. The riskiest come first."""
+        with _call("segments", [*_APPLY, "positive"], settings, data=data) as checked:
+            tree = self.with_target(
+                **decided(self.schema.target, self.nodes.stats[0], checked.decision)
+            )
+            parts = (
+                {} if data is None else evaluating.evaluate([("the tree", tree)], checked)[0].parts
+            )
+            return pd.DataFrame(segments(tree, parts).columns())
+
+    def importances(self) -> pd.DataFrame:
+        """Tabulate each column's share of the fall in impurity, and its number of splits."""
+        return pd.DataFrame(
+            map(vars, importances(self)), columns=["column", "importance", "splits"]
+        )
+
+    def candidate_splits(self, node: int | None = None, **settings: object) -> pd.DataFrame:
+        """Tabulate each column's best split at a node, as `treeprune splits` does."""
+        with _call("candidate_splits", settings_of("splits"), settings, node=node) as checked:
+            return pd.DataFrame(splits_object(splits(self, checked, self._rows))["candidates"])
+
+    def decisions(self) -> pd.DataFrame:
+        """Tabulate what the call that pruned this tree decided at each node, with the figures."""
+        if self.steps and not self._verdicts:
+            raise InputError("A saved tree keeps no decisions. Prune its original again.")
+        records = [
+            {"method": step.method, "node": decision.node, "action": decision.action}
+            | decision.figures
+            for step, verdict in self._verdicts
+            for decision in verdict.decisions()
+        ]
+        return (
+            pd.DataFrame(records) if records else pd.DataFrame(columns=["method", "node", "action"])
+        )
 
     def save(self, path: FilePath) -> None:
         file.save(self, self._output(path))
@@ -152,7 +201,8 @@ def prune(tree: Tree, method: str | Sequence[str] | None = None, **settings: obj
     """Prune a copy of the tree. The default method is ccp."""
     with _call("prune", _PRUNE, settings, method=method) as checked:
         rows = _as_tree(tree)._rows
-        return Tree.of(pruning.prune(tree, checked, rows).tree, rows)
+        run = pruning.prune(tree, checked, rows)
+        return Tree.of(run.tree, rows, run.steps)
 
 
 def fit(data: Data, target: str | None = None, **settings: object) -> Tree:
@@ -162,7 +212,7 @@ def fit(data: Data, target: str | None = None, **settings: object) -> Tree:
             raise InputError(
                 "fit returns only the tree. For an estimate, use compare(methods='fit')."
             )
-        return _detached([fitting.fit(structs.replace(checked, estimate=False))])[0]
+        return _detached([fitting.fit(structs.replace(checked, estimate=False)).run])[0]
 
 
 def load(path: FilePath) -> Tree:
@@ -174,7 +224,7 @@ def load(path: FilePath) -> Tree:
 
 def evaluate(tree: Tree, data: Data, **settings: object) -> Summary:
     """Score a tree. New rows are "test", and its own table is scored part by part."""
-    with _call("evaluate", _APPLY, settings, data=data) as checked:
+    with _call("evaluate", [*_APPLY, "positive"], settings, data=data) as checked:
         return evaluating.evaluate([("the tree", _as_tree(tree))], checked)[0].summary
 
 
@@ -231,11 +281,15 @@ def _detached(runs: list[Run]) -> list[Tree]:
         return copies.get(id(array), array)
 
     def detached(rows: Dataset) -> Dataset:
-        weights = None if rows.row_weights is None else owned(rows.row_weights)
-        return Dataset(rows.schema, owned(rows.values), owned(rows.targets), weights)
+        by_row: dict[str, Any] = {name: owned(array) for name, array in rows.row_arrays().items()}
+        return Dataset(rows.schema, owned(rows.values), **by_row)
 
     return [
-        Tree.of(run.tree, {part: detached(rows) for part, rows in run.parts.find_all().items()})
+        Tree.of(
+            run.tree,
+            {part: detached(rows) for part, rows in run.parts.find_all().items()},
+            run.steps,
+        )
         for run in runs
     ]
 

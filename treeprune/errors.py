@@ -1,13 +1,23 @@
 """The one error that users see, and the channel for what they should merely know."""
 
 import logging
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 notices = logging.getLogger("treeprune")
 _quiet = ContextVar("quiet", default=False)
-notices.addFilter(lambda record: not _quiet.get())
+_as_warnings = ContextVar("as_warnings", default=False)
+
+
+def _is_logged(record: logging.LogRecord) -> bool:
+    if _as_warnings.get() and not _quiet.get() and record.levelno >= logging.WARNING:
+        warnings.warn(record.getMessage(), UserWarning, stacklevel=1)
+    return not (_quiet.get() or _as_warnings.get())
+
+
+notices.addFilter(_is_logged)
 
 
 class InputError(ValueError):
@@ -23,11 +33,20 @@ class Damaged(Exception):
             raise cls(fault)
 
 
-@contextmanager
-def quiet() -> Iterator[None]:
+def quiet() -> AbstractContextManager[None]:
     """Drop the notices of work that only repeats what the user has been told."""
-    token = _quiet.set(True)
+    return _set(_quiet)
+
+
+def as_warnings() -> AbstractContextManager[None]:
+    """Raise warnings as Python's own, and drop lesser notices, which a search would repeat."""
+    return _set(_as_warnings)
+
+
+@contextmanager
+def _set(switch: ContextVar[bool]) -> Iterator[None]:
+    token = switch.set(True)
     try:
         yield
     finally:
-        _quiet.reset(token)
+        switch.reset(token)

@@ -1,22 +1,27 @@
 """Trees as scikit-learn estimators, for its pipelines and searches."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from msgspec import structs
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 
 from treeprune.api import Tree, grown
-from treeprune.errors import InputError, quiet
+from treeprune.data.targets import in_rows
+from treeprune.errors import InputError, as_warnings
 from treeprune.outcomes.base import Predictions
 from treeprune.reading.cells import cell_text
 from treeprune.reading.names import folded
+from treeprune.reading.table import column_names
 from treeprune.settings.config import make_settings
 from treeprune.support.arrays import Floats, Ints
 from treeprune.support.text import listing
+from treeprune.tree.importance import importances
 from treeprune.workflows.predict import predict
 
 try:
@@ -26,6 +31,7 @@ try:
         check_array,
         check_consistent_length,
         check_is_fitted,
+        check_random_state,
         column_or_1d,
         validate_data,
     )
@@ -64,15 +70,18 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     min_gain: float | None = None
     max_leaves: int | None = None
     alpha: float | None = None
+    loss: str | None = None
     categorical: Sequence[str] | None = None
     seed: int = 0
+    # scikit-learn's name for `seed`, which its ensembles set.
+    random_state: int | np.random.RandomState | None = None
     jobs: int | None = None
     # Any other settings of `treeprune.grow`.
     settings: Mapping[str, object] | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
     def apply(self, X: Any) -> Ints:
@@ -80,9 +89,28 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         reached = self._predictions(X).reached
         return self.tree_.nodes.ids[reached]
 
+    def decision_path(self, X: Any) -> Any:
+        """Mark the nodes that each row passes, in a sparse matrix with a column for each id."""
+        reached, nodes = self._predictions(X).reached, self.tree_.nodes
+        shape = len(reached), nodes.ids.max() + 1
+        rows, steps = np.arange(len(reached)), []
+        while len(rows):
+            steps.append((rows, nodes.ids[reached]))
+            rows, reached = rows[reached > 0], nodes.parent[reached[reached > 0]]
+        places = np.concatenate(steps, axis=1)
+        return sparse.csr_matrix((np.ones(places.shape[1], np.int64), tuple(places)), shape)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's share of the fall in training impurity, in the order of X."""
+        check_is_fitted(self, "tree_")
+        shares = {entry.column: entry.importance for entry in importances(self.tree_)}
+        return np.array([shares.get(name, 0.0) for name in self._columns])
+
     def _predictions(self, X: Any) -> Predictions:
         check_is_fitted(self, "tree_")
-        (batch,) = predict(self.tree_, make_settings(data=self._frame(X), jobs=self.jobs))
+        with as_warnings():
+            (batch,) = predict(self.tree_, make_settings(data=self._frame(X), jobs=self.jobs))
         return batch.predictions
 
     def _frame(self, X: Any, fitting: bool = False) -> pd.DataFrame:
@@ -90,6 +118,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         if isinstance(X, pd.DataFrame) and X.size:  # as an array, it would lose its column types
             validate_data(self, X, reset=fitting, skip_check_array=True)
         else:
+            X = X.toarray() if sparse.issparse(X) else X
             X = validate_data(self, X, reset=fitting, dtype=None, ensure_all_finite=False)
             X = pd.DataFrame(X, copy=False).infer_objects()
         numbered = [f"x{at}" for at in range(X.shape[1])]
@@ -107,28 +136,34 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return targets
 
     def _grow(
-        self,
-        frame: pd.DataFrame,
-        name: object,
-        targets: NDArray[Any],
-        sample_weight: ArrayLike | None,
-        class_weights: Floats | float = 1.0,
-        **decided: object,
-    ) -> Tree:
-        """Grow the tree. `class_weights` are by row, and `name` is that of y, if it has one."""
+        self, frame: pd.DataFrame, name: object, targets: NDArray[Any],
+        sample_weight: ArrayLike | None, groups: ArrayLike | None, **decided: object,
+    ) -> Tree:  # fmt: skip
+        """Grow the tree on every column of the frame. `name` is that of y, if it has one."""
         target = _unused_name(name if isinstance(name, str) and name.strip() else "y", frame)
-        added, weight = {target: targets}, None
-        weights = np.ones(len(frame))
+        added, weights = {target: targets}, np.ones(len(frame))
         if sample_weight is not None:
-            weights = check_array(sample_weight, ensure_2d=False, dtype=float)
-            if weights.shape != targets.shape:
-                raise InputError(f"sample_weight has shape {weights.shape}, not {targets.shape}.")
-            weight = _unused_name(f"{target} weight", frame)
-            added[weight] = weights
+            given = (
+                np.full(len(frame), sample_weight) if np.isscalar(sample_weight) else sample_weight
+            )
+            weights = check_array(given, ensure_2d=False, dtype=float)
+        for role, values in {
+            "weight": None if sample_weight is None else weights,
+            "group": groups,
+        }.items():
+            if values is not None:
+                if (column := np.asarray(values)).shape != targets.shape:
+                    argument = "groups" if role == "group" else "sample_weight"
+                    raise InputError(f"{argument} has shape {column.shape}, not {targets.shape}.")
+                decided[role] = own_name = _unused_name(f"{target} {role}", frame)
+                added[own_name] = column
         data = pd.concat([frame, pd.DataFrame(added, index=frame.index)], axis=1)
-        settings = self._settings(total_weight=float(np.sum(weights * class_weights))) | decided
-        with quiet():  # a search would repeat every notice for every fold
-            checked = make_settings(**settings, data=data, target=target, weight=weight)
+        self._columns = column_names(frame.columns, "X")
+        # Named, so that none is left out as an identifier; by name, as ties go in `grow`.
+        features = sorted(self._columns, key=lambda name: (folded(name), name))
+        settings = {"features": features} | self._settings(float(in_rows(weights).sum())) | decided
+        checked = make_settings(**settings, data=data, target=target)
+        with as_warnings():
             # A grid may mix methods, so the settings of those that do not run are no mistake.
             return grown(structs.replace(checked, explicit=frozenset()))
 
@@ -141,6 +176,12 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             if not 0 < share <= 0.5:
                 raise InputError(f"min_weight_fraction_leaf must be from 0 to 0.5, not {share}.")
             values["min_leaf"] = max(share * total_weight, self.min_leaf or 0)
+        if (state := values.pop("random_state")) is not None:
+            values["seed"] = (
+                state if isinstance(state, Integral) else check_random_state(state).randint(2**31)
+            )
+        if self.alpha is not None and not self.prune:
+            values["prune"] = "ccp"
         return values | more
 
 
@@ -152,21 +193,33 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     # By actual label, then predicted label.
     costs: Mapping[Any, Mapping[Any, float]] | None = None
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         frame = self._frame(X, fitting=True)
         targets = self._targets(frame, y, dtype=None)
         check_classification_targets(targets)
         # The tree grows on indices, since it would read labels such as "Yes" and "yes" as one.
         self.classes_, labels = np.unique(targets, return_inverse=True)
-        by_index = self._costs_and_weights()
-        by_class = by_index["class_weight"] if isinstance(by_index["class_weight"], dict) else {}
-        by_row = np.array([by_class.get(at, 1.0) for at in range(len(self.classes_))])[labels]
-        name = getattr(y, "name", None)
+        by_index, name = self._costs_and_weights(), getattr(y, "name", None)
+        if (positive := (self.settings or {}).get("positive")) is not None:
+            if positive not in self.classes_.tolist():
+                raise InputError(f"y has no class {positive!r}.")
+            by_index["positive"] = self.classes_.tolist().index(positive)
+        if self.min_weight_fraction_leaf and isinstance(by_class := by_index["class_weight"], dict):
+            # scikit-learn defines that share with the class weights in, so they become row weights.
+            factors = np.array([by_class.get(at, 1.0) for at in range(len(self.classes_))])
+            given = 1.0 if sample_weight is None else np.asarray(sample_weight, float)
+            sample_weight, by_index["class_weight"] = factors[labels] * given, None
         tree = self._grow(
-            frame, name, labels, sample_weight, by_row, task="classification", **by_index
+            frame, name, labels, sample_weight, groups, task="classification", **by_index
         )
-        target = structs.replace(tree.schema.target, classes=tuple(map(cell_text, self.classes_)))
-        self.tree_ = replace(tree, schema=structs.replace(tree.schema, target=target))
+        names, event = tuple(map(cell_text, self.classes_)), tree.schema.target.positive
+        self.tree_ = tree.with_target(classes=names, positive=event and names[int(event)])
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -201,11 +254,17 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     """A decision tree for numbers. X may hold text, dates and gaps. `tree_` is the fitted Tree."""
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         frame = self._frame(X, fitting=True)
         targets = self._targets(frame, y, dtype=float)
         name = getattr(y, "name", None)
-        self.tree_ = self._grow(frame, name, targets, sample_weight, task="regression")
+        self.tree_ = self._grow(frame, name, targets, sample_weight, groups, task="regression")
         return self
 
     def predict(self, X: Any) -> Floats:

@@ -11,6 +11,7 @@ from subprocess import PIPE
 import pytest
 from builders import random_table, table, written
 
+from treeprune.errors import notices
 from treeprune.tree import file
 
 resource = pytest.importorskip("resource", reason="These faults are made with POSIX calls.")
@@ -127,7 +128,8 @@ def test_a_terminal_that_lacks_characters(cli, words, shown):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, names must be Unicode.")
-def test_file_names_that_are_not_utf8(cli):
+def test_file_names_that_are_not_utf8(cli, monkeypatch):
+    monkeypatch.setattr(notices, "propagate", False)  # parallel pytest cannot pass such a log on
     data, tree = Path("data.csv").rename(os.fsdecode(b"\xe9.csv")), Path(os.fsdecode(b"\xe9.json"))
     cli("grow", data, "-t y --report r.html -o", tree)
     assert "udce9.json" in cli("evaluate", tree, "--json --data", data).stdout

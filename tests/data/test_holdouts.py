@@ -9,7 +9,9 @@ from builders import grown, outline, random_table, seeds, table, written
 from hypothesis import given
 from hypothesis import strategies as st
 
-from treeprune.data.resampling import Holdout, Resampler, random_keys
+from treeprune.data.hashing import random_keys
+from treeprune.data.parts import Holdout
+from treeprune.data.resampling import Resampler
 from treeprune.settings.config import make_settings
 from treeprune.workflows.training import read_training
 
@@ -17,7 +19,7 @@ FRAME = random_table(5, 100, classes=3, gaps=0.1)
 
 
 def dataset(frame):
-    return read_training(make_settings(data=frame, target="y"))
+    return read_training(make_settings(data=frame, target="y")).data
 
 
 def rows_scored(summary):
@@ -154,9 +156,9 @@ def test_rows_appended_since_are_new(cli, whole_tree):
     assert evaluated(cli, "data.csv") == {"train": 100, "test": 30}
 
 
-def test_rows_that_merely_equal_training_rows_are_new(cli, whole_tree):
+def test_a_resample_of_the_training_rows_is_no_test(cli, whole_tree):
     written(FRAME.sample(100, replace=True, random_state=0), "other.csv")
-    assert evaluated(cli, "other.csv") == {"test": 100}
+    assert evaluated(cli, "other.csv") == {"train": 100}
 
 
 def test_a_table_with_the_same_counts_in_each_column_is_new(cli):

@@ -153,7 +153,7 @@ def test_trees_grown_side_by_side_equal_those_grown_alone(algorithm, frame, miss
     settings = make_settings(
         data=frame, target="y", weight=weight, algorithm=algorithm, missing=missing
     )
-    data = read_training(settings)
+    data = read_training(settings).data
     recipe = recipe_for(settings.growth, data.schema.task)
     subsets = [np.flatnonzero(np.arange(60) % 3 != fold) for fold in range(3)]
     for rows, tree in zip(subsets, grow_subsets(data, recipe, subsets), strict=True):

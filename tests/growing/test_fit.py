@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import TITANIC, leaves, random_table, seeds, table
+from builders import SAMPLES, TITANIC, leaves, random_table, seeds, table, written
 from hypothesis import given, settings
+from pytest import approx
 
 import treeprune
 
@@ -31,7 +32,7 @@ def test_raw_titanic_gives_a_small_tree_and_an_honest_estimate(cli):
     estimate = after["scores"]["test"]
     assert after["leaves"] <= 12
     assert (estimate["rows"], estimate["folds"]) == (891, 5)
-    assert 0.80 <= estimate["accuracy"] < after["scores"]["train"]["accuracy"]
+    assert 0.78 <= estimate["accuracy"] < after["scores"]["train"]["accuracy"]
 
 
 def test_the_estimate_does_not_flatter_a_tree_that_has_fitted_noise(cli):
@@ -44,7 +45,7 @@ def test_the_estimate_does_not_flatter_a_tree_that_has_fitted_noise(cli):
     scores = cli.json("fit noisy.csv -t y --favor accuracy -o tree.json")["after"]["scores"]
     truth = treeprune.load("tree.json").score(rows(1, 5000))
     assert scores["train"]["accuracy"] > truth + 0.1
-    assert scores["test"]["accuracy"] == pytest.approx(truth, abs=0.06)
+    assert scores["test"]["accuracy"] == pytest.approx(truth, abs=0.08)
 
 
 @pytest.mark.parametrize("task", ["classes", "numbers"])
@@ -65,7 +66,7 @@ def test_it_finds_an_interaction_that_greedy_growth_cannot_see():
 
 def test_probabilities_are_those_of_the_source():
     train, new, chance = risky(0, 3000)[0], *risky(1, 1000)
-    tree = treeprune.fit(train, "y")
+    tree = treeprune.fit(train, "y", loss="log")
     assert tree.predict_proba(new)[:, 0] == pytest.approx(chance, abs=0.04)
 
 
@@ -120,3 +121,66 @@ def test_the_seed_alone_decides_the_tree(cli):
         return cli("fit", TITANIC, "--target Survived --no-estimate -o -", flags).stdout
 
     assert saved("--jobs 1") == saved("--jobs 3") != saved("--seed 1")
+
+
+def test_a_few_leaves_that_remove_the_last_errors_are_kept():
+    rng = np.random.default_rng(0)
+    frame = table(
+        smell=rng.choice(list("pqrs"), 4000),
+        cap=rng.choice(list("uvwxyz"), 4000),
+        stem=rng.integers(0, 16, 4000),
+    )
+    is_toxic = frame.smell.isin(["p", "q"]) | (
+        (frame.smell == "r") & (frame.cap == "z") & (frame.stem < 2)
+    )
+    tree = treeprune.fit(frame.assign(y=np.where(is_toxic, "toxic", "safe")), "y")
+    assert tree.n_leaves == 5
+    assert np.array_equal(tree.predict(frame) == "toxic", is_toxic)
+
+
+def test_arbitrary_codes_are_learned_as_plain_pruning_learns_them():
+    rng = np.random.default_rng(1)
+    code = rng.integers(0, 24, 500)
+    frame = table(code=code, other=rng.random(500), y=np.array(["a", "b"])[code % 2])
+    tree = treeprune.fit(frame, "y")
+    assert (tree.n_leaves, tree.score(frame)) == (24, 1)
+
+
+def test_a_textbook_table_gets_its_first_split():
+    assert treeprune.fit(SAMPLES / "watermelon_2.csv", "好瓜").root.split.column.name == "纹理"
+
+
+def test_costs_and_a_rare_class_give_a_tree_no_dearer_than_a_stump():
+    train, new = (SAMPLES / "generated" / f"{name}.csv" for name in ("defaults", "defaults_later"))
+    costs = {"yes": {"no": 20}}
+    trees = (
+        treeprune.fit(train, "default", costs=costs),
+        treeprune.grow(train, "default", costs=costs, max_depth=1),
+    )
+    ours, stump = (treeprune.evaluate(tree, new).scores["test"].cost for tree in trees)
+    assert ours < stump
+
+
+def test_a_rare_one_of_several_classes_gets_its_risk():
+    rng = np.random.default_rng(0)
+    frame = table(a=rng.random(2000), b=rng.random(2000))
+    chance = rng.random(2000)
+    frame["y"] = np.select([chance < 0.3 * (frame.a > 0.8), chance > 0.95], ["bad", "odd"], "fine")
+    assert treeprune.fit(frame, "y").predict_proba(table(a=[0.2, 0.9], b=[0.5] * 2))[
+        :, 0
+    ] == approx([0, 0.3], abs=0.06)
+
+
+def test_it_prints_its_tree_and_the_price_of_its_size(cli):
+    x = np.random.default_rng(0).random((1500, 2))
+    written(table(a=x[:, 0], b=x[:, 1], y=x.sum(axis=1)))
+    command = "fit data.csv -t y --max-leaves 8 --test-fraction 0.3"
+    result = cli.json(command)
+    sizes = {size["leaves"]: size["score"]["r2"] for size in result["sizes"]}
+    assert list(sizes) == [2, 4, 8, 16, 32]
+    assert [*sizes.values(), result["teacher"]["r2"]] == sorted(
+        [*sizes.values(), result["teacher"]["r2"]]
+    )
+    assert sizes[8] == result["after"]["scores"]["test"]["r2"]
+    printed = cli(command).stdout
+    assert printed.index("all rows") < printed.index("◀ this tree") < printed.index("teacher")

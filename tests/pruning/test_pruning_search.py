@@ -151,9 +151,9 @@ def test_ccp_cross_validates_as_growing_and_pruning_each_fold_would(classes):
     path = result.verdicts[0].path
     probes = [*np.sqrt(path.strengths[:-1] * path.strengths[1:]).tolist(), 1e9]
     row_losses = [[] for _ in probes]
-    for train, held_out in Resampler(read_training(make_settings(data=frame, target="y"))).folds(
-        3, seed=0
-    ):
+    for train, held_out in Resampler(
+        read_training(make_settings(data=frame, target="y")).data
+    ).folds(3, seed=0):
         fold_tree = grown(frame.iloc[train], max_depth=4)
         for alpha, found in zip(probes, row_losses, strict=True):
             cut = pruned(fold_tree, "ccp", alpha=alpha)

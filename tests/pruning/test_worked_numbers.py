@@ -5,6 +5,7 @@ import pytest
 from builders import counted_table, grown, pruned, pruning, table, toy, weather
 from pytest import approx
 
+import treeprune
 from treeprune.settings.config import make_settings
 from treeprune.workflows.significance import corrected_t_test
 from treeprune.workflows.splits import splits
@@ -161,3 +162,13 @@ def test_corrected_t_test():
     differences = 0.02 + 0.011547 * np.sqrt(0.9) * np.array([1, -1] * 5)
     t, p = corrected_t_test(differences, test_to_train=1 / 9)
     assert (t, p) == (approx(3.770, abs=5e-4), approx(0.0044, abs=5e-5))
+
+
+@pytest.mark.parametrize("alpha", [0, 0.05, 0.2])
+def test_each_ccp_decision_can_be_checked_from_its_own_row(alpha):
+    decisions = treeprune.prune(grown(weather()), alpha=alpha).decisions()
+    saved = (decisions["as leaf"] - decisions["as subtree"]) / 14 / (decisions.leaves - 1)
+    assert decisions["saved per leaf"].tolist() == approx(saved.tolist())
+    assert (decisions.action == "prune").tolist() == (saved <= alpha).tolist()
+    if not alpha:
+        assert saved[0] == approx(5 / 14 / 6)

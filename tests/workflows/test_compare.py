@@ -28,7 +28,7 @@ def compared(frame=FRAME, **settings):
 def test_a_score_over_folds_is_that_of_running_grow_on_each(method):
     accuracies = []
     for train, test in Resampler(
-        training.read_training(make_settings(data=FRAME, target="y"))
+        training.read_training(make_settings(data=FRAME, target="y")).data
     ).folds(3, 4):
         tree = grown(FRAME.iloc[train], prune=method, missing="impute", seed=4)
         accuracies.append(np.mean(predicted(tree, FRAME.iloc[test]) == FRAME.y.iloc[test]))

@@ -9,7 +9,7 @@ def columns(settings: Settings, as_json: bool) -> None:
     from treeprune.render.terminal.columns import column_records, columns_section
     from treeprune.workflows.training import read_training
 
-    data = read_training(settings)
+    data = read_training(settings).data
     emit(
         settings,
         as_json,

@@ -30,8 +30,9 @@ def evaluate(settings: Settings, as_json: bool) -> None:
     trees = [(visible(str(path)), file.load(path)) for path in paths]
     check_results_path(settings.results)
     check_paths(settings, [settings.results], as_json, trees[0][1])
-    check_outputs([settings.results], paths)
-    results = evaluate(trees, settings)
+    check_outputs([settings.results], [*paths, settings.baseline])
+    baseline = (str(settings.baseline), file.load(settings.baseline)) if settings.baseline else None
+    results = evaluate(trees, settings, baseline)
     if settings.results and results[0].segments:
         write_file(settings.results, segment_results(results[0].segments, settings.results))
     emit(

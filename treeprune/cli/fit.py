@@ -1,3 +1,5 @@
+from shutil import get_terminal_size
+
 from treeprune.cli.command import command
 from treeprune.settings.run import Settings
 
@@ -12,8 +14,12 @@ from treeprune.settings.run import Settings
 )
 def fit(settings: Settings, as_json: bool) -> None:
     """Find the best readable tree, and estimate how it will score on new rows."""
-    from treeprune.cli.output import check_paths, deliver
+    from treeprune.cli.output import check_paths, emit, save_run
+    from treeprune.render.json.results import fitted_object
+    from treeprune.render.terminal.fitting import fit_sections
     from treeprune.workflows.fit import fit
 
     check_paths(settings, [settings.output, settings.report], as_json)
-    deliver(fit(settings), settings, as_json)
+    fitted, width = fit(settings), get_terminal_size().columns
+    save_run(fitted.run, settings)
+    emit(settings, as_json, lambda: fitted_object(fitted), lambda: fit_sections(fitted, width))

@@ -75,11 +75,15 @@ def save_report(result: Run | Comparison, settings: Settings) -> None:
         notices.info(f"Wrote the report to {settings.report}.")
 
 
+def save_run(run: Run, settings: Settings) -> None:
+    _ = run.before, run.after  # scored first, so that a bad test file leaves nothing written
+    save_tree(run.tree, settings.output)
+    save_report(run, settings)
+
+
 def deliver(result: Run, settings: Settings, as_json: bool) -> None:
-    """Save and show the result of grow, prune or fit. Files come first, in case a pipe closes."""
-    _ = result.before, result.after  # scored first, so that a bad test file leaves nothing written
-    save_tree(result.tree, settings.output)
-    save_report(result, settings)
+    """Save and show the result of grow or prune. Files come first, in case a pipe closes."""
+    save_run(result, settings)
     emit(
         settings,
         as_json,

@@ -1,6 +1,5 @@
 """Rows as numbers, ready for the kernels."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -22,6 +21,9 @@ class Dataset:
     targets: Floats
     # The weight column, in rows.
     row_weights: Floats | None = None
+    # A hash of each row's group (0 for none), and its time, if hold-outs must respect those.
+    groups: Ints | None = None
+    times: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -48,16 +50,13 @@ class Dataset:
     def with_target(self, **changes: Any) -> "Dataset":
         return replace(self, schema=self.schema.with_target(**changes))
 
-    def without(self, rows: Sequence[int]) -> "Dataset":
-        """Give these rows no weight. They keep their places, by which hold-outs are drawn."""
-        if not rows:
-            return self
-        weights = np.ones(len(self)) if self.row_weights is None else self.row_weights.copy()
-        weights[list(rows)] = 0
-        return replace(self, row_weights=weights)
-
     def take(self, rows: Ints) -> "Dataset":
         if len(rows) == len(self) and np.all(rows[1:] > rows[:-1]):
             return self
-        weights = None if self.row_weights is None else self.row_weights[rows]
-        return Dataset(self.schema, self.values.take(rows, axis=1), self.targets[rows], weights)
+        by_row = {name: array[rows] for name, array in self.row_arrays().items()}
+        return Dataset(self.schema, self.values.take(rows, axis=1), **by_row)
+
+    def row_arrays(self) -> dict[str, Any]:
+        """Give the fields that hold one number a row, by name."""
+        names = "targets", "row_weights", "groups", "times"
+        return {name: array for name in names if (array := getattr(self, name)) is not None}

@@ -6,13 +6,10 @@ import numpy as np
 from msgspec import Struct
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import random_keys, scrambled
+from treeprune.data.hashing import PIECE_CELLS, as_words, random_keys, scrambled
 from treeprune.settings.fields import Count
 from treeprune.support import threads
-from treeprune.support.arrays import Floats, Ints
-
-# A piece of this many cells stays in the cache.
-_PIECE_CELLS = 100_000
+from treeprune.support.arrays import Ints
 
 
 class Fingerprint(Struct, frozen=True, forbid_unknown_fields=True):
@@ -51,12 +48,12 @@ class Fingerprint(Struct, frozen=True, forbid_unknown_fields=True):
 def _fingerprint(data: Dataset, rows: int) -> Fingerprint:
     by_position = random_keys(rows, seed=0) | np.uint64(1)
     by_column = random_keys(len(data.values) + 1, seed=1) | np.uint64(1)
-    step = max(_PIECE_CELLS // len(by_column), 1)
+    step = max(PIECE_CELLS // len(by_column), 1)
 
     def digest(start: int) -> Ints:
         """Digests are sums over rows, so those of the pieces add up."""
         piece = slice(start, min(start + step, rows))
-        words = _words(np.vstack([data.targets[piece], data.values[:, piece]]))
+        words = as_words(np.vstack([data.targets[piece], data.values[:, piece]]))
         by_target = words[0] * np.uint64(0x9E3779B97F4A7C15) | np.uint64(1)
         whole_rows = scrambled(np.einsum("c,cr->r", by_column, words)).sum(keepdims=True)
         by_keys = (np.einsum("cr,r->c", words, keys) for keys in (by_position[piece], by_target))
@@ -66,14 +63,3 @@ def _fingerprint(data: Dataset, rows: int) -> Fingerprint:
     *digests, whole_rows = (f"{number:016x}" for number in sums.tolist())
     count = len(by_column)
     return Fingerprint(rows, tuple(digests[:count]), tuple(digests[count:]), whole_rows)
-
-
-def _words(values: Floats) -> Ints:
-    """Turn values, in place, into their bits, less the last few, which a spreadsheet may round."""
-    np.fmax(values, np.finfo(np.float64).min, out=values)  # one pattern for every NaN
-    values += 0.0  # and one for both zeros
-    bits = values.view(np.uint64)
-    bits += np.uint64(1 << 15)
-    bits >>= np.uint64(16)
-    bits ^= bits >> np.uint64(28)
-    return bits

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from treeprune.errors import InputError, notices
 from treeprune.reading.cells import Cells
 from treeprune.reading.levels import UNSEEN, Codebook
 from treeprune.reading.table import Table
+from treeprune.reading.tally import Tally
 from treeprune.reading.values import (
     AS_WRITTEN,
     Parsed,
@@ -115,6 +117,15 @@ def _codes(table: Table, name: str, column: Column, options: ReadingOptions, lou
                 f"{table.place(row)}: training never saw {text!r:.60} in column {name!r}. "
                 f"Correct it, or leave out {option('strict')}."
             )
-        count = int(cells.counts[unseen].sum())
-        table.tally.add("unseen categories", name, count, cells.among(unseen))
+        if not column.pooled:  # or new levels are usual, and only too many of them are news
+            count = int(cells.counts[unseen].sum())
+            table.tally.add("unseen categories", name, count, cells.among(unseen))
     return cells.spread(codes)
+
+
+def labelled(table: Table, data: Dataset, options: ReadingOptions) -> Table:
+    """Keep the rows of a table that became the data's."""
+    if len(table) == len(data):
+        return table
+    target, silent = data.schema.target, replace(table, tally=Tally())
+    return table.where(~np.isnan(encode_target(silent, table.find(target.name), target, options)))

@@ -71,6 +71,9 @@ class Target(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     classes: tuple[str, ...] = ()
     # The name of the column of row weights.
     weight: str | None = None
+    # The names of the columns that hold-outs and folds respect.
+    group: str | None = None
+    time: str | None = None
     # These and the costs move the splits and the decision, and leave counts as they are.
     class_weights: tuple[float, ...] = ()
     # By actual class, then predicted class.

@@ -24,8 +24,14 @@ from treeprune.outcomes.base import (
     per_weight,
 )
 from treeprune.outcomes.costs import TIE, cost_weights, decision_costs
+from treeprune.outcomes.intervals import (
+    effective_rows,
+    mean_interval,
+    share_interval,
+    wilson_interval,
+)
 from treeprune.outcomes.measures import MEASURES, Measure
-from treeprune.outcomes.ranking import Ranking, mean_auc, wilson_interval
+from treeprune.outcomes.ranking import Ranking, mean_auc
 from treeprune.outcomes.scores import Pool, Score, confusion, ratio
 from treeprune.reading.numbers import number_text
 from treeprune.settings.fields import Loss
@@ -152,7 +158,25 @@ class Classes(Outcome):
         score = self._score(len(data), made, data.labels, data.weights, ranked=detail)
         if detail:
             score.confusion, score.classes = confusion(self.target.classes, made.values, data)
+            score.intervals = self._intervals(made, data)
         return score
+
+    def _intervals(self, made: Predictions, data: Dataset) -> dict[str, tuple[float, float]]:
+        weights, right = data.weights, made.values == data.labels
+        low, high = mean_interval(self.row_losses(made, data, "log"), weights)
+        found = {"accuracy": share_interval(right, weights), "log_loss": (max(low, 0), high)}
+        if (event := self.event) is None:
+            return found
+        is_event = data.labels == event
+        for name, among in {"precision": made.values == event, "recall": is_event}.items():
+            if weights[among].any():
+                found[name] = share_interval(right[among], weights[among])
+        ranking = Ranking.of(made.outputs[:, event], made.entry, is_event, weights)
+        if ranking and len(self.target.classes) == 2:
+            found["auc"] = ranking.auc_interval(
+                *(effective_rows(weights[own]) for own in (is_event, ~is_event))
+            )
+        return found
 
     def training_score(self, rows: int, is_leaf: Mask) -> Score:
         leaves = np.flatnonzero(is_leaf)
@@ -165,7 +189,7 @@ class Classes(Outcome):
         totals = {name: folds.total(name) for name in ("sse", "cost")}
         means = "accuracy", "base_rate", "log_loss", "auc", "ks", "average_precision", "recall"
         figures: dict[str, Any] = totals | {name: folds.mean(name) for name in means}
-        return Score(len(data), folds.weight, **figures)
+        return Score(folds.rows, folds.weight, **figures)
 
     def node_figures(self, rows: Routed | None = None) -> dict[str, Floats]:
         counts = self.counts_of(*rows) if rows else self._real_counts

@@ -21,6 +21,7 @@ from treeprune.outcomes.base import (
     Routed,
     per_weight,
 )
+from treeprune.outcomes.intervals import mean_interval
 from treeprune.outcomes.measures import MEASURES, Measure
 from treeprune.outcomes.scores import Pool, Score
 from treeprune.settings.fields import Loss
@@ -82,6 +83,8 @@ class Numbers(Outcome):
         sse = self.total_loss(made, data)
         score = _score(len(data), float(data.weights.sum()), sse, _variation(data))
         score.mae = float(np.average(abs(made.values - data.targets), weights=data.weights))
+        if detail and len(data) > 1:
+            score.intervals = _intervals(made.values - data.targets, data, score)
         return score
 
     def training_score(self, rows: int, is_leaf: Mask) -> Score:
@@ -90,7 +93,11 @@ class Numbers(Outcome):
 
     @classmethod
     def pooled(cls, folds: Pool, data: Dataset) -> Score:
-        score = _score(len(data), folds.weight, folds.total("sse") or 0.0, _variation(data))
+        variation = _variation(data)
+        if data.times is not None:  # a trend between the folds is nothing that the trees foresaw
+            variation = sum(s.sse / (1 - s.r2) for s in folds.scores if s.sse and s.r2 is not None)
+            variation = variation / folds.repeats or _variation(data)
+        score = _score(folds.rows, folds.weight, folds.total("sse") or 0.0, variation)
         score.mae = folds.mean("mae")
         return score
 
@@ -173,3 +180,15 @@ def _variation(data: Dataset) -> float:
 def _score(rows: int, weight: float, sse: float, variation: float) -> Score:
     r2 = 1 - sse / variation if variation > 0 else None
     return Score(rows, weight, sse=sse, r2=r2, rmse=sqrt(sse / weight))
+
+
+def _intervals(errors: Floats, data: Dataset, score: Score) -> dict[str, tuple[float, float]]:
+    weights = data.weights
+    (low, high), (least, most) = (mean_interval(own, weights) for own in (errors**2, abs(errors)))
+    found = {"rmse": (sqrt(max(low, 0)), sqrt(high)), "mae": (max(least, 0), most)}
+    if score.r2 is not None:  # by the delta method, as R² is one less a ratio of means
+        spread = (data.targets - np.average(data.targets, weights=weights)) ** 2
+        influence = ((1 - score.r2) * spread - errors**2) / np.average(spread, weights=weights)
+        low, high = mean_interval(score.r2 + influence, weights)
+        found["r2"] = low, min(high, 1.0)
+    return found

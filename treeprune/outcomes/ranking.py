@@ -1,14 +1,13 @@
-"""How well probabilities put events before other rows, and how sure a rate is."""
+"""How well probabilities put events before other rows."""
 
+from math import sqrt
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from treeprune.outcomes.base import Predictions
+from treeprune.outcomes.intervals import Z95
 from treeprune.support.arrays import Floats, Ints, Mask
-
-# The standard errors either side of a 95% interval.
-Z95 = 1.959963984540054
 
 
 class Ranking(NamedTuple):
@@ -30,6 +29,17 @@ class Ranking(NamedTuple):
     def auc(self) -> float:
         ahead = (np.cumsum(self.events) - self.events / 2) / self.events.sum()
         return float(np.average(ahead, weights=self.others))
+
+    def auc_interval(self, n_events: float, n_others: float) -> tuple[float, float]:
+        """Bound the AUC at 95%, by DeLong's variance."""
+        auc, variance = self.auc, 0.0
+        ahead, passed = ((np.cumsum(own) - own / 2) / own.sum() for own in self)
+        for wins, weights, rows in (
+            (ahead, self.others, n_others),
+            (1 - passed, self.events, n_events),
+        ):
+            variance += np.average((wins - auc) ** 2, weights=weights) / max(rows - 1, 1)
+        return max(auc - Z95 * sqrt(variance), 0.0), min(auc + Z95 * sqrt(variance), 1.0)
 
     @property
     def ks(self) -> float:
@@ -53,13 +63,3 @@ def mean_auc(made: Predictions, actual: Ints, weights: Floats) -> float | None:
     )
     areas = [ranking.auc for ranking in rankings if ranking]
     return float(np.mean(areas)) if areas else None
-
-
-def wilson_interval(events: Floats, rows: Floats) -> tuple[Floats, Floats]:
-    """Bound each rate at 95%, by Wilson's score interval. It is NaN without rows."""
-    rows = np.where(rows > 0, rows, np.nan)
-    middle = (events + Z95**2 / 2) / (rows + Z95**2)
-    half = Z95 * np.sqrt(np.maximum(events * (1 - events / rows), 0) + Z95**2 / 4) / (rows + Z95**2)
-    return np.where(events > 0, middle - half, 0 * rows), np.where(
-        events < rows, middle + half, rows / rows
-    )

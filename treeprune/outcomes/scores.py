@@ -43,6 +43,10 @@ class Score(Struct):
     # If the score is cross-validated: the folds, and the headline's standard deviation.
     folds: int | None = None
     spread: float | None = None
+    # The population stability index of the leaves, less what chance would give.
+    drift: float | None = None
+    # The 95% intervals of the main figures, by name.
+    intervals: dict[str, tuple[float, float]] | None = None
     classes: list[ClassScore] | None = None
     # By actual class, then predicted class. A last row holds any classes that the tree lacks.
     confusion: list[list[float]] | None = None
@@ -59,6 +63,10 @@ class Pool:
 
     scores: list[Score]
     repeats: int
+
+    @property
+    def rows(self) -> int:
+        return round(self.total("rows") or 0)
 
     @property
     def weight(self) -> float:
@@ -80,7 +88,7 @@ FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "rmse": ("RMSE", number), "mae": ("MAE", number), "cost": ("cost", number),
     "auc": ("AUC", share), "log_loss": ("log loss", share), "ks": ("KS", share),
     "average_precision": ("average precision", share), "precision": ("precision", share),
-    "recall": ("recall", share),
+    "recall": ("recall", share), "drift": ("drift", share),
 }  # fmt: skip
 
 

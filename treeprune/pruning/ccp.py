@@ -19,14 +19,16 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
     strength = link_strengths(tree, loss)
     used: dict[str, object] = {"loss": loss}
     if alpha is None:
+        # Most of log loss's standard error is the rows' own noise, which all sizes share.
+        within = options.se if options.se is not None else 0.25 if loss == "log" else 0.5
         trials = (
             (trial, link_strengths(trial, loss), held_out)
             for trial, held_out in evidence.trials(tree, "ccp", f"Or give {option('alpha')}.")
         )
-        curve = path.choose(tree, strength, trials, loss, options.se)
+        curve = path.choose(tree, strength, trials, loss, within)
         alpha = float(curve.strengths[curve.chosen])
         used |= {
-            "se": options.se,
+            "se": within,
             "choose_by": "folds" if evidence.chooses_by_folds else "validation",
         }
     return Verdict(

@@ -1,6 +1,6 @@
 """Critical-value pruning: a subtree goes if none of its splits scores above the critical value."""
 
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.errors import InputError
 from treeprune.outcomes.classes import Classes
 from treeprune.pruning.chi2 import chi_squared

@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.kernels.raising import Raiser, error_bounds, with_margin
 from treeprune.outcomes.classes import Classes, class_totals
 from treeprune.outcomes.costs import cost_weights

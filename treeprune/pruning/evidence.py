@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Protocol
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Part, Resampler
+from treeprune.data.parts import Part
+from treeprune.data.resampling import Resampler
 from treeprune.errors import InputError
 from treeprune.growing.algorithms import grow_subsets
 from treeprune.settings.algorithms import ALGORITHMS

@@ -1,6 +1,6 @@
 """Validation pre-pruning: a split stays only if it alone lowers the validation loss."""
 
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict, at_most
 from treeprune.tree.model import Model

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict, at_most, pruned_subtree_costs
 from treeprune.support.arrays import Floats, Mask

@@ -151,7 +151,7 @@ def _text_tables(
 ) -> Iterator[Table]:
     options = msgspec.structs.replace(given, **plain.settled)
     layout = find_layout(plain.path, blank.name, options, expected, plain.scratch)
-    names = _column_names(layout.header, blank.name)
+    names = column_names(layout.header, blank.name)
     index = NameIndex(names)
 
     def positions(wanted: Iterable[str]) -> set[int]:
@@ -220,11 +220,11 @@ def _named(frame: pd.DataFrame, name: str, options: ReadingOptions) -> pd.DataFr
     labels = options.names if len(options.names) == frame.shape[1] else frame.columns
     # Before pandas 3, set_axis and reset_index copy the values.
     frame = frame.copy(deep=False)
-    frame.columns, frame.index = pd.Index(_column_names(labels, name)), pd.RangeIndex(len(frame))
+    frame.columns, frame.index = pd.Index(column_names(labels, name)), pd.RangeIndex(len(frame))
     return frame
 
 
-def _column_names(labels: Iterable[Hashable], source: str) -> list[str]:
+def column_names(labels: Iterable[Hashable], source: str) -> list[str]:
     parts = (label if isinstance(label, tuple) else [label] for label in labels)
     written = (
         " ".join(" ".join(cell_text(str(level)) for level in part).split()) for part in parts

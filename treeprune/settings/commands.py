@@ -23,7 +23,7 @@ COMMANDS: dict[str, dict[str, list[str]]] = {
         "Output": ["output", "report"],
         "Fitting": ["favor", "max_leaves", "max_depth", "min_leaf", "loss", "missing"],
         "Decision": _DECISION,
-        "Scoring": ["estimate", "test", "test_fraction"],
+        "Scoring": ["estimate", "test", "test_fraction", "group", "time"],
         "Columns": _COLUMNS,
         "Reading": _READING,
         "Running": _RUNNING,

@@ -40,7 +40,7 @@ class ReadingOptions(Options, frozen=True):
     names: Annotated[Names, about(
         "Reading", "The names of all the columns, in order, for a file with no header.")] = ()
     all_rows: Annotated[bool, about(
-        "Reading", "Keep rows that look like units, totals, headers or stray quotes.")] = False
+        "Reading", "Keep rows that look like units, totals, headers or slips.")] = False
     decimal: Annotated[Literal["point", "comma"] | None, about(
         "Reading", "The decimal mark, where numbers such as 1,234 leave it open.")] = None
     date_order: Annotated[Literal["dmy", "mdy"] | None, about(
@@ -50,7 +50,7 @@ class ReadingOptions(Options, frozen=True):
     numeric: Annotated[Names, about(
         "Columns", "Read these columns as numbers, in any unit; other text is a gap.")] = ()
     strict: Annotated[bool, about(
-        "Output", "Refuse categories that training never saw.")] = False
+        "Output", "Refuse unseen categories, and columns that have shifted.")] = False
 
 
 class ColumnOptions(Options, frozen=True):
@@ -77,6 +77,12 @@ class SamplingOptions(Options, frozen=True):
         "Splitting", "Hold out this share of all the rows for validation.")] = None
     test_fraction: Annotated[Fraction | None, about(
         "Splitting", "Hold out this share of all the rows for testing.")] = None
+    group: Annotated[str | None, about(
+        "Splitting", "Keep the rows that share this column's value on one side of every hold-out "
+        "and fold, or none. Default: a repeating column such as patient_id.")] = None
+    time: Annotated[str | None, about(
+        "Splitting", "Hold out the latest rows by this column, or none. Default: a date by which "
+        "the rows are sorted.")] = None
     folds: Annotated[Annotated[int, Meta(ge=2, le=1000)] | None, about(
         "Running", "Cross-validation folds. Default: 10, or 5 for fit.")] = None
     seed: Annotated[Whole, about(
@@ -137,8 +143,9 @@ class PruningOptions(SizeOptions, frozen=True):
         "Pruning", "the strength, as loss per row per leaf. Default: chosen.")] = None
     choose_by: Annotated[Literal["folds", "validation"], about(
         "Pruning", "what chooses the strength.")] = "folds"
-    se: Annotated[Amount, about(
-        "Pruning", "take the smallest tree within this many standard errors.")] = 0.5
+    se: Annotated[Amount | None, about(
+        "Pruning", "take the smallest tree within this many standard errors. Default: 0.5, or "
+        "0.25 under log loss.")] = None
     confidence: Annotated[Annotated[float, Meta(gt=0, le=0.5)], about(
         "Pruning", "the confidence factor. Lower prunes more.")] = 0.25
     raising: Annotated[bool, about(

@@ -43,12 +43,20 @@ class Gates(Options, frozen=True):
         "Gates", "Fail below this accuracy, from 0 to 1.")] = None
     min_auc: Annotated[Share | None, about(
         "Gates", "Fail below this AUC.")] = None
+    min_recall: Annotated[Share | None, about(
+        "Gates", "Fail below this recall of the event.")] = None
+    min_precision: Annotated[Share | None, about(
+        "Gates", "Fail below this precision for the event.")] = None
     min_r2: Annotated[Annotated[float, Meta(ge=-1e300, le=1)] | None, about(
         "Gates", "Fail below this R².")] = None
     max_sse: Annotated[Amount | None, about(
         "Gates", "Fail above this SSE.")] = None
     max_rmse: Annotated[Amount | None, about(
         "Gates", "Fail above this RMSE.")] = None
+    max_cost: Annotated[Amount | None, about(
+        "Gates", "Fail above this total cost, under the tree's costs.")] = None
+    max_drift: Annotated[Amount | None, about(
+        "Gates", "Fail above this population stability index of the leaves.")] = None
 
 
 class Settings(Options, frozen=True):
@@ -67,6 +75,8 @@ class Settings(Options, frozen=True):
         "Files", "A saved tree.", path=True)] = None
     trees: Annotated[tuple[Path, ...], about(
         "Files", "One or more saved trees.", path=True)] = ()
+    baseline: Annotated[Path | None, about(
+        "Gates", "Fail if the tree is significantly worse than this one.", path=True)] = None
     output: Annotated[Path | None, about(
         "Files", "The file to write, or - for standard output.", path=True)] = None
     report: Annotated[Path | None, about(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from treeprune.data.copies import SKETCH_ROWS
 from treeprune.data.schema import Schema
 from treeprune.errors import Damaged
 from treeprune.settings.algorithms import ALGORITHMS
@@ -52,7 +53,14 @@ def check_header(
         Damaged.unless(
             held.validation + held.test < mark.rows, "more rows are held out than there are"
         )
-        Damaged.unless(all(row < mark.rows for row in training.outliers), "an outlier is not a row")
+        Damaged.unless(
+            len(training.profiles) in (0, len(schema.columns)),
+            "the profiles and the columns differ",
+        )
+        if training.part_map is not None:
+            training.mapped_parts()
+        for sketch in filter(None, (training.sketch, training.group_sketch)):
+            Damaged.unless(len(sketch.places()) <= SKETCH_ROWS, "a sketch is too large")
         paths = (training.path, training.validation_path, training.test_path)
         Damaged.unless(not any("\0" in path for path in paths if path), "a path is impossible")
 

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.outcomes import OUTCOMES
 from treeprune.outcomes.base import NodeLosses
 from treeprune.outcomes.scores import Pool, Score

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.new_tables import encode
-from treeprune.data.resampling import Holdout, Part
+from treeprune.data.parts import Holdout, Part
 from treeprune.errors import InputError, quiet
 from treeprune.growing.algorithms import recipe_for
 from treeprune.outcomes import OUTCOMES
@@ -27,9 +27,10 @@ from treeprune.support.advice import option
 from treeprune.tree.scores import row_losses
 from treeprune.workflows.cross_validation import cross_validate
 from treeprune.workflows.decision import with_loss
+from treeprune.workflows.grow import announce
 from treeprune.workflows.runs import Procedure, Run, Trainer
 from treeprune.workflows.significance import corrected_t_test
-from treeprune.workflows.training import announce, read_training
+from treeprune.workflows.training import read_training
 
 SIGNIFICANCE = 0.05
 
@@ -82,22 +83,23 @@ class Comparison:
 
 def compare(settings: Settings) -> Comparison:
     import_module("scipy.special")  # or the first method to use it is charged the time
-    data = read_training(settings)
+    table = read_training(settings)
+    data = table.data
     settings = with_loss(settings, data.schema.target, data.schema.task, data.class_totals, True)
     procedures, tables = _procedures(data.schema.task, settings), _with_streams_read(data, settings)
-    trainer = Trainer(data, Holdout.asked_for(len(data), settings.sampling), settings, tables)
+    trainer = Trainer(table, Holdout.asked_for(len(data), settings.sampling), settings, tables)
     runs = []
     with progress.task("Growing and pruning", len(procedures)) as advance:
         for procedure in procedures:
             runs.append(trainer.run(procedure))
             advance(1)
-    announce(runs[0].tree)
+    announce(runs[0])
     folds, losses = 0, [np.zeros(1) for _ in runs]
     if runs[0].parts.find(Part.TEST) is not None:
         tests = ((run.tree, run.parts.find_all()[Part.TEST]) for run in runs)
         losses = [row_losses(*test, runs[0].loss) for test in tests]
     elif estimates := cross_validate(
-        procedures, data, settings, settings.sampling.folds or 10,
+        procedures, table.usable, settings, settings.sampling.folds or 10,
         _validation_rows(data, tables, settings.reading),
     ):  # fmt: skip
         runs = [

@@ -1,17 +1,13 @@
 """Settles what a tree is for: the loss that sizes it, its event, and its cut-off."""
 
-from dataclasses import replace
 from typing import Any
 
 from msgspec import structs
 
-from treeprune.data.resampling import Part
 from treeprune.data.schema import Target
 from treeprune.errors import InputError, notices
 from treeprune.outcomes import OUTCOMES
 from treeprune.outcomes.classes import event_of
-from treeprune.pruning.cutoff import cutoff_for
-from treeprune.pruning.evidence import Evidence
 from treeprune.reading.levels import UNSEEN, Codebook
 from treeprune.settings.fields import Names, Task
 from treeprune.settings.methods import methods_reading
@@ -20,7 +16,6 @@ from treeprune.settings.run import Settings
 from treeprune.support.advice import option, suggestion
 from treeprune.support.arrays import Floats
 from treeprune.support.figures import percent
-from treeprune.workflows.runs import Run
 
 
 def with_loss(
@@ -65,17 +60,6 @@ def decided(target: Target, totals: Floats, options: DecisionOptions) -> dict[st
     if given == ["positive"] and target.cutoff is not None:  # the saved decision stays
         cutoff = target.cutoff if positive == target.positive else 1 - target.cutoff
     return {"positive": positive, "cutoff": cutoff}
-
-
-def with_recall(run: Run, settings: Settings) -> Run:
-    """Set the cut-off that meets any recall asked for. Test rows take no part."""
-    if (recall := settings.decision.recall) is None:
-        return run
-    evidence = Evidence(
-        settings.pruning, run.parts, settings.sampling.folds, settings.sampling.seed
-    )
-    cutoff = cutoff_for(run.tree, recall, evidence, run.parts.find(Part.VALIDATION))
-    return replace(run, tree=run.tree.with_target(cutoff=cutoff))
 
 
 def reads_loss(chain: Names) -> bool:

@@ -19,6 +19,7 @@ from treeprune.support import threads
 from treeprune.support.arrays import Floats, Ints
 from treeprune.tree import routing
 from treeprune.tree.model import Model
+from treeprune.workflows.drift import Monitor
 from treeprune.workflows.evaluate import given_data
 
 
@@ -46,14 +47,19 @@ class Batch:
 
 
 def predict(tree: Model, settings: Settings) -> Iterator[Batch]:
-    """Predict a table in at least one batch, even if it has no rows."""
-    expected = tree.schema.expected().joined(Expected(settings.keep))
+    """Predict a table in at least one batch. Before the last, it is compared with training."""
+    expected, monitor = tree.schema.expected().joined(Expected(settings.keep)), Monitor(tree)
+    waiting: list[Batch] = []
     for table in read_chunks(given_data(settings), settings.reading, expected):
+        yield from waiting
         kept = {name: table.frame[name] for name in map(table.find, settings.keep)}
         with threads.limited_to(settings.jobs):
             features = _in_place(tree, table) or _encoded(tree, table, settings.reading)
             predictions = _routed(tree, features)
-        yield Batch(kept, features, predictions)
+        monitor.add(features.values, features.places, predictions.reached, None)
+        waiting = [Batch(kept, features, predictions)]
+    monitor.report(table.name, settings.reading.strict)
+    yield from waiting
 
 
 def _encoded(tree: Model, table: Table, reading: ReadingOptions) -> Features:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.pruning.chain import apply_chain, check_chain, within_budget
 from treeprune.pruning.evidence import Evidence
 from treeprune.settings.commands import refuse_idle
@@ -11,10 +11,10 @@ from treeprune.settings.fields import Names
 from treeprune.settings.options import DecisionOptions, PruningOptions
 from treeprune.settings.run import Settings
 from treeprune.tree.model import Model
-from treeprune.workflows.decision import decided, reads_loss, with_loss, with_recall
+from treeprune.workflows.decision import decided, reads_loss, with_loss
 from treeprune.workflows.only_root import warn_if_only_root
 from treeprune.workflows.parts import Parts
-from treeprune.workflows.runs import Run
+from treeprune.workflows.runs import Run, with_recall
 
 
 def prune(tree: Model, settings: Settings, in_memory: Mapping[Part, Dataset] | None = None) -> Run:

@@ -6,15 +6,19 @@ from time import perf_counter
 
 import numpy as np
 
+from treeprune.data.copies import Sketch
 from treeprune.data.dataset import Dataset
 from treeprune.data.fingerprint import Fingerprint
+from treeprune.data.parts import Holdout, Part
 from treeprune.data.preprocessing import fit_schema, recode
-from treeprune.data.resampling import Holdout, Part, Resampler
+from treeprune.data.profile import profiles
+from treeprune.data.resampling import Resampler
 from treeprune.growing.algorithms import grow, recipe_for
 from treeprune.growing.candidates import with_cuts
 from treeprune.outcomes.risks import Risks
 from treeprune.outcomes.scores import Score
 from treeprune.pruning.chain import apply_chain
+from treeprune.pruning.cutoff import cutoff_for
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
 from treeprune.settings.algorithms import ALGORITHMS, Algorithm
@@ -22,10 +26,12 @@ from treeprune.settings.fields import Loss, Names
 from treeprune.settings.methods import METHODS
 from treeprune.settings.options import GrowthOptions
 from treeprune.settings.run import Settings, Tables
-from treeprune.tree.history import Step, Training
+from treeprune.tree.history import Step, Training, part_map
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Summary
-from treeprune.workflows.parts import Parts, lasting_path, reading_record
+from treeprune.workflows.parts import Parts
+from treeprune.workflows.recognition import lasting_path, reading_record
+from treeprune.workflows.training import TrainingTable
 
 
 @dataclass(frozen=True)
@@ -94,10 +100,11 @@ class Trainer:
     """
 
     def __init__(
-        self, data: Dataset, holdout: Holdout, settings: Settings, tables: Tables | None = None,
-        folds: int | None = None, validation: Dataset | None = None,
+        self, table: TrainingTable, holdout: Holdout, settings: Settings,
+        tables: Tables | None = None, folds: int | None = None, validation: Dataset | None = None,
     ) -> None:  # fmt: skip
-        self._data, self._holdout, self._settings = data, holdout, settings
+        self._data, self._holdout, self._settings = table.data, holdout, settings
+        self._resampler, self._slips = Resampler(table.data), table.slips
         self._tables, self._folds, self._validation = tables, folds, validation
         self._grown: dict[tuple[str, Holdout], tuple[Parts, Evidence, float]] = {}
 
@@ -124,7 +131,9 @@ class Trainer:
     def _grow(self, growth: GrowthOptions, holdout: Holdout) -> Parts:
         """Fit a schema and grow a tree, both on the training part alone."""
         data, settings, tables = self._data, self._settings, self._tables
-        rows = Resampler(data).parts(holdout)
+        rows = self._resampler.parts(holdout)
+        if self._slips:
+            rows = {part: np.setdiff1d(own, self._slips) for part, own in rows.items()}
         train = data.take(rows[Part.TRAIN])
         recipe = recipe_for(growth, data.schema.task, settings.sampling.seed)
         schema = fit_schema(
@@ -140,16 +149,30 @@ class Trainer:
             in_memory[Part.VALIDATION] = data.take(np.empty(0, int))
         tree = grow(in_memory[Part.TRAIN], recipe)
         if tables is not None:
-            path, validation, test = map(
-                lasting_path, (tables.data, tables.validation, tables.test)
-            )
+            is_mapped = self._slips or (holdout.counts() and not self._resampler.is_plain)
+            train = in_memory[Part.TRAIN]
             training = Training(
                 Fingerprint.of(data),
                 holdout,
-                path,
-                validation,
-                test,
-                reading_record(settings.reading),
+                path=lasting_path(tables.data),
+                validation_path=lasting_path(tables.validation),
+                test_path=lasting_path(tables.test),
+                reading=reading_record(settings.reading),
+                part_map=part_map(rows, len(data)) if is_mapped else None,
+                sketch=Sketch.of(train.values),
+                group_sketch=None if train.groups is None else Sketch.of_groups(train.groups),
+                profiles=profiles(train),
             )
             tree = replace(tree, training=training)
         return Parts(tree, tables or Tables(), settings.reading, in_memory)
+
+
+def with_recall(run: Run, settings: Settings) -> Run:
+    """Set the cut-off that meets any recall asked for. Test rows take no part."""
+    if (recall := settings.decision.recall) is None:
+        return run
+    evidence = Evidence(
+        settings.pruning, run.parts, settings.sampling.folds, settings.sampling.seed
+    )
+    cutoff = cutoff_for(run.tree, recall, evidence, run.parts.find(Part.VALIDATION))
+    return replace(run, tree=run.tree.with_target(cutoff=cutoff))

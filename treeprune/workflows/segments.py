@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
 from treeprune.tree.paths import Paths

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.errors import InputError
 from treeprune.growing.algorithms import recipe_for
 from treeprune.growing.candidates import Candidate, candidates

@@ -1,33 +1,86 @@
 """Reads a training table, and says what defaults shaped its tree."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec import structs
+
 from treeprune import kernels
+from treeprune.data.blocking import group_column, time_column, with_blocking
 from treeprune.data.dataset import Dataset
 from treeprune.data.inference import infer_dataset
 from treeprune.data.leaks import suspect_columns
+from treeprune.data.new_tables import labelled
 from treeprune.errors import InputError, notices
 from treeprune.outcomes import OUTCOMES
+from treeprune.outcomes.numbers import Numbers
 from treeprune.reading.expected import Expected
 from treeprune.reading.table import read_table
 from treeprune.settings.algorithms import ALGORITHMS, Algorithm
 from treeprune.settings.run import Settings
 from treeprune.support.advice import option
-from treeprune.support.text import counted, listing
-from treeprune.tree.model import Model
+from treeprune.support.figures import number
+from treeprune.support.text import listing
 from treeprune.workflows.decision import decided
+from treeprune.workflows.outliers import slips
 
 _SLOW_CELLS = 5000
 
 
-def read_training(settings: Settings, algorithm: Algorithm | None = None) -> Dataset:
-    """Read every labelled row of the table, under a schema that is not yet fitted."""
+@dataclass(frozen=True)
+class TrainingTable:
+    """Every labelled row, under a schema that is not yet fitted."""
+
+    data: Dataset
+    # The rows that take no part, as their targets are slips.
+    slips: Sequence[int] = ()
+
+    @cached_property
+    def usable(self) -> Dataset:
+        return self.data.take(np.delete(np.arange(len(self.data)), list(self.slips)))
+
+
+def read_training(settings: Settings, algorithm: Algorithm | None = None) -> TrainingTable:
     if settings.tables.data is None:
         raise InputError("No data was given. Name a CSV file, or set `data` in the config.")
-    expected = Expected(target=settings.column_options.target)
-    table = read_table(settings.tables.data, settings.reading, expected)
-    algorithm = algorithm or ALGORITHMS[settings.growth.algorithm]
-    data = infer_dataset(table, settings.column_options, settings.reading, algorithm)
-    OUTCOMES[data.schema.task].check_rows(data)
-    data = data.with_target(**decided(data.schema.target, data.class_totals, settings.decision))
+    reading, columns = settings.reading, settings.column_options
+    table = read_table(settings.tables.data, reading, Expected(target=columns.target))
+    reserved = [
+        found
+        for name in (columns.target, columns.weight)
+        if name
+        for found in table.names.matches(name)
+    ]
+    group = group_column(table, settings.sampling, reserved)
+    if group in reserved:
+        raise InputError(f"{option('group', group)}: the target or the weight cannot be the group.")
+    if group and group not in map(table.find, columns.features):
+        columns = structs.replace(columns, drop=(*columns.drop, group))
+    data = infer_dataset(
+        table, columns, reading, algorithm or ALGORITHMS[settings.growth.algorithm]
+    )
+    kind, schema = OUTCOMES[data.schema.task], data.schema
+    kind.check_rows(data)
+    data = data.with_target(
+        group=group, **decided(schema.target, data.class_totals, settings.decision)
+    )
+    table = labelled(table, data, reading)
+    data = data.with_target(time=time_column(table, data, settings.sampling, reading, columns.drop))
+    data = with_blocking(data, table, reading)
+    _warn_of_trouble(data)
+    found = slips(data) if kind is Numbers and not reading.all_rows else []
+    for row in found:
+        notices.warning(
+            f"{table.place(row)}: {schema.target.name} is {number(data.targets[row])}, far from "
+            "that of all rows like it, so the row is left out. Correct it, or give "
+            f"{option('all_rows', True)} to keep it."
+        )
+    return TrainingTable(data, found)
+
+
+def _warn_of_trouble(data: Dataset) -> None:
     if data.values.size > _SLOW_CELLS and not kernels.compiled():
         notices.warning(
             "The kernels are not compiled, so this may take a hundred times as long. Install a "
@@ -39,16 +92,3 @@ def read_training(settings: Settings, algorithm: Algorithm | None = None) -> Dat
             f"Possible leak: {which} alone predicts {data.schema.target.name} almost "
             f"perfectly. If it is not known at prediction time, leave it out with {option('drop')}."
         )
-    return data
-
-
-def announce(tree: Model) -> None:
-    """State the defaults that shaped the tree."""
-    assert tree.training is not None
-    held, rows = tree.training.holdout, tree.training.fingerprint.rows
-    if parts := [f"{count:,} for {part}" for part, count in held.counts().items()]:
-        notices.info(
-            f"Of {counted(rows, 'row')}, held out {' and '.join(parts)} (seed {held.seed})."
-        )
-    if pooled := [column.name for column in tree.schema.columns if column.pooled]:
-        notices.info(f"Pooled the rare levels of {listing(pooled)} (see {option('min_level')}).")

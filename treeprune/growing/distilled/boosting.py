@@ -1,45 +1,53 @@
-"""Gradient boosting, which catches the smooth, additive effects that a forest blurs."""
+"""Gradient boosting, which catches the additive effects that a forest blurs."""
 
 import numpy as np
 
-from treeprune.growing.distilled.ensemble import RandomColumns, some_rows
-from treeprune.growing.distilled.families import FAMILIES
+from treeprune.growing.distilled.ensemble import Answers, Exam, RandomColumns, some_rows
 from treeprune.growing.engine import grow_trees
-from treeprune.growing.presorted import Presorted, Sample
+from treeprune.growing.presorted import Sample
 from treeprune.outcomes.numbers import MEAN
-from treeprune.support.arrays import Floats
 from treeprune.support.progress import Advance
 from treeprune.tree.history import Recipe
 from treeprune.tree.routing import add_outputs, descend
 
-_RATE, _ROW_SHARE, _COLUMN_CHANCE, _MIN_LEAF = 0.15, 0.6, 0.4, 5
+_RATE, _ROW_SHARE, _COLUMN_CHANCE, _MIN_LEAF = 0.15, 0.7, 0.4, 5
 # Rows' worth of zero residuals, which damp each leaf.
 _DAMPING = 4
 
 
-def boosted(
-    table: Presorted, lessons: Floats, rounds: int, random: np.random.Generator,
-    advance: Advance,
-) -> Floats:  # fmt: skip
-    """Boost trees, and give their outputs for the lessons: a row for each class, or one."""
-    data = table.data
-    family, weights = FAMILIES[data.schema.task], data.weights / data.weights.mean()
+def boosted(exam: Exam, rounds: int, random: np.random.Generator, advance: Advance) -> Answers:
+    """Boost a model on each fold, side by side, and average them. Each has one score."""
+    table, family, data = exam.table, exam.family, exam.table.data
+    weights = data.weights / data.weights.mean()
     recipe = Recipe("cart", "sse", "direction", family.boosting_depth, _MIN_LEAF)
     splitter = RandomColumns(table, recipe, _COLUMN_CHANCE, random)
-    splitter.unit, truth = 1.0, family.truth(data)
-    start = family.link(np.average(truth, axis=1, weights=weights)[:, None])
-    scores, lesson_scores = start + np.zeros(len(data)), start + np.zeros(lessons.shape[1])
-    moving = range(1 if len(truth) == 2 else 0, len(truth))  # two classes need only one score
+    splitter.unit = 1.0
+    (truth,), (start,) = (
+        family.modelled(family.truth(data)),
+        family.link(family.modelled(family.mean(data))),
+    )
+    scores = np.full((len(exam.folds), len(data)), start)
+    on_lessons = np.full((exam.lessons.shape[1], 1), start)
     for _ in range(rounds):
-        rows = some_rows(table, _ROW_SHARE, random)
-        outputs = family.inverse_link(scores[:, rows])
-        samples = [Sample(rows, weights[rows], truth[k, rows] - outputs[k]) for k in moving]
-        for k, nodes in zip(moving, grow_trees(samples, splitter), strict=True):
-            leaves = descend(nodes, data.values)
-            each = family.curvatures(weights[rows], outputs[k])
-            curvature = np.bincount(leaves[rows], each, len(nodes)) + _DAMPING * family.variance
-            step = _RATE * nodes.weight * nodes.stats[:, MEAN] / curvature
+        drawn = some_rows(exam.resampler, _ROW_SHARE, random)
+        rows = [
+            fold.train[drawn[fold.train]] if drawn[fold.train].any() else fold.train
+            for fold in exam.folds
+        ]
+        outputs = [family.inverse_link(own[at]) for own, at in zip(scores, rows, strict=True)]
+        samples = [
+            Sample(at, weights[at], truth[at] - said)
+            for at, said in zip(rows, outputs, strict=True)
+        ]
+        for k, nodes in enumerate(grow_trees(samples, splitter)):
+            leaves, variances = descend(nodes, data.values), family.variances(outputs[k])
+            curvature = np.bincount(leaves[rows[k]], samples[k].weights * variances, len(nodes))
+            damping = _DAMPING * family.variance
+            step = _RATE * nodes.weight * nodes.stats[:, MEAN] / (curvature + damping)
             scores[k] += step[leaves]
-            add_outputs(nodes, step[:, None], lessons, lesson_scores[k][:, None])
+            add_outputs(nodes, step[:, None] / len(scores), exam.lessons, on_lessons)
         advance(1)
-    return family.inverse_link(lesson_scores)
+    unseen = np.concatenate([own[f.held_out] for own, f in zip(scores, exam.folds, strict=True)])
+    return Answers(
+        *(family.completed(family.inverse_link(s)).T for s in (on_lessons.T, unseen[None]))
+    )

@@ -9,6 +9,7 @@ class Effort:
 
     forest_trees: int = 60
     boosting_rounds: int = 50
+    smooth: bool = True
     lessons_per_row: int = 60
     # Lessons stop at this many, unless the table is large.
     enough_lessons: int = 50_000

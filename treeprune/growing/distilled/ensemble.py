@@ -1,15 +1,45 @@
 """What the ensembles share: trees on random rows, whose nodes look at random columns."""
 
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
 import numpy as np
 
+from treeprune.data.resampling import Fold, Resampler
+from treeprune.growing.distilled.families import Family
 from treeprune.growing.level import Level
 from treeprune.growing.presorted import Presorted
 from treeprune.growing.splitter import Splitter
-from treeprune.support.arrays import Ints, Mask
+from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.tree.history import Recipe
 
 # One tree of an ensemble sees at most about this many cells.
 _TREE_CELLS = 3_000_000
+
+
+@dataclass(frozen=True)
+class Exam:
+    """What each member of the teacher is asked: the lessons, and real rows that it must not see."""
+
+    table: Presorted
+    resampler: Resampler
+    family: Family
+    lessons: Floats
+    # A member that does not bag rows is trained once on each of these.
+    folds: list[Fold]
+
+    @cached_property
+    def checked(self) -> Ints:
+        """The real rows that the members are judged on."""
+        return np.concatenate([fold.held_out for fold in self.folds])
+
+
+class Answers(NamedTuple):
+    """A member's outputs for the lessons, and for the checked rows. NaN if it saw a row."""
+
+    on_lessons: Floats
+    out_of_bag: Floats
 
 
 class RandomColumns(Splitter):
@@ -28,9 +58,8 @@ class RandomColumns(Splitter):
         return allowed
 
 
-def some_rows(table: Presorted, share: float, random: np.random.Generator) -> Ints:
+def some_rows(resampler: Resampler, share: float, random: np.random.Generator) -> Mask:
     """Draw about this share of the rows, or fewer of a large table. Never none."""
-    n_columns, n_rows = table.values.shape
-    share = min(share, max(_TREE_CELLS / n_columns, 2000) / n_rows)
-    keys = random.random((n_rows,), np.float32)
-    return np.flatnonzero(keys <= max(share, keys.min()))
+    data = resampler.data
+    share = min(share, max(_TREE_CELLS / len(data.values), 2000) / len(data))
+    return resampler.bag(share, random)

@@ -1,13 +1,12 @@
 """A random forest. Each tree is used as it is grown and then dropped, so memory stays small."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from treeprune.data.dataset import Dataset
-from treeprune.growing.distilled.ensemble import RandomColumns, some_rows
-from treeprune.growing.distilled.families import FAMILIES
+from treeprune.data.resampling import Resampler
+from treeprune.growing.distilled.ensemble import Answers, Exam, RandomColumns, some_rows
+from treeprune.growing.distilled.families import Family
 from treeprune.growing.engine import grow_trees
 from treeprune.growing.presorted import Presorted, Sample
 from treeprune.support.arrays import Floats, Ints
@@ -22,34 +21,31 @@ _FINE_ROWS = 50_000
 Trees = Iterator[tuple[Model, Ints]]
 
 
-@dataclass(frozen=True)
-class Votes:
-    on_lessons: Floats
-    # For each real row, the mean of the trees that did not grow from it. NaN if all did.
-    out_of_bag: Floats
-    importance: Floats
-
-
 def random_trees(
-    table: Presorted, recipe: Recipe, count: int, random: np.random.Generator
+    table: Presorted,
+    resampler: Resampler,
+    family: Family,
+    recipe: Recipe,
+    count: int,
+    random: np.random.Generator,
 ) -> Trees:
     """Grow trees, each with the rows that it grew from."""
-    data, n_columns = table.data, len(table.columns)
+    data = table.data
     row, coarseness = float(data.weights.mean()), max(len(data) / _FINE_ROWS, 1)
-    family = FAMILIES[data.schema.task]
-    min_leaf, chance = family.leaf_rows * row, family.column_chance(n_columns)
     recipe = Recipe(
-        "cart", recipe.criterion, recipe.missing, None, min_leaf, coarseness * row,
+        "cart", recipe.criterion, recipe.missing, None, family.leaf_rows * row, coarseness * row,
         guard_levels=recipe.guard_levels,
     )  # fmt: skip
-    samples = [Sample.of(data, some_rows(table, family.row_share, random)) for _ in range(count)]
-    trees = grow_trees(samples, RandomColumns(table, recipe, chance, random))
-    for nodes, sample in zip(trees, samples, strict=True):
+    bags = (np.flatnonzero(some_rows(resampler, family.row_share, random)) for _ in range(count))
+    samples = [Sample.of(data, rows) for rows in bags]
+    splitter = RandomColumns(table, recipe, family.column_chance(len(table.columns)), random)
+    for nodes, sample in zip(grow_trees(samples, splitter), samples, strict=True):
         yield Model(data.schema, nodes, recipe), sample.rows
 
 
-def votes(trees: Trees, data: Dataset, checked: Ints, lessons: Floats, advance: Advance) -> Votes:
-    """Average the trees' outputs on the lessons, and on the `checked` rows of the data."""
+def votes(trees: Trees, exam: Exam, advance: Advance) -> tuple[Answers, Floats]:
+    """Average the trees' outputs, and total each column's gains."""
+    data, lessons, checked = exam.table.data, exam.lessons, exam.checked
     real, width = data.take(checked).values, data.schema.n_classes or 1
     on_lessons, out_of_bag = np.zeros((lessons.shape[1], width)), np.zeros((len(checked), width))
     importance, voters, count = np.zeros(len(real)), np.zeros(len(checked)), 0
@@ -61,4 +57,4 @@ def votes(trees: Trees, data: Dataset, checked: Ints, lessons: Floats, advance: 
         voters, count = voters + unseen, count + 1
         advance(1)
     with np.errstate(invalid="ignore"):
-        return Votes(on_lessons / count, out_of_bag / voters[:, None], importance)
+        return Answers(on_lessons / count, out_of_bag / voters[:, None]), importance

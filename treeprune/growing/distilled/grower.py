@@ -1,16 +1,20 @@
 """The steps of distillation in order, and the return to the real rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from treeprune.data.dataset import Dataset
+from treeprune.growing.distilled.challenger import challenger
 from treeprune.growing.distilled.effort import EFFORTS
 from treeprune.growing.distilled.student import Student
 from treeprune.growing.distilled.teacher import Lessons, teach
 from treeprune.growing.engine import grow_trees
 from treeprune.growing.presorted import Presorted, Sample
 from treeprune.growing.splitter import Splitter
+from treeprune.outcomes.base import Predictions
+from treeprune.outcomes.scores import Score
 from treeprune.support import progress
 from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.history import Recipe
@@ -24,6 +28,16 @@ def grow_each(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator[Mo
     return (distil(data.take(Sample.of(data, rows).rows), recipe) for rows in subsets)
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Distilled(Model):
+    """A tree fresh from distillation, which still knows what else it could have been."""
+
+    # Gives the student's tree of at most so many leaves.
+    resized: Callable[[int], Model]
+    # The teacher's score on real rows, from the models that did not see them.
+    teacher: Score | None
+
+
 def distil(data: Dataset, recipe: Recipe) -> Model:
     """Grow a small tree that imitates an ensemble. Every row must have some weight."""
     if not len(data.values) or np.all(data.targets == data.targets[0]):
@@ -34,14 +48,40 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
     with progress.task("Fitting", 1.5 * (effort.forest_trees + effort.boosting_rounds)) as advance:
         lessons = teach(data, recipe, effort, advance)
         student = Student(data, lessons, recipe)
-        nodes = student.pruned(_on_real_rows(student.grow(effort.tries), data, recipe))
-    nodes = nodes.replace(
-        ids=np.arange(len(nodes), dtype=np.int32),
-        reason=np.where(nodes.is_leaf, STOPS.index("fit"), 0).astype(np.uint8),
+        grown = _on_real_rows(student.grow(effort.tries), data, recipe)
+    teacher_weight = effort.teacher_rows * float(data.weights.mean())
+
+    def finished(nodes: Nodes, most: int | None) -> Model:
+        tree = _renumbered(student.pruned(nodes, most), data, recipe)
+        return tree.with_nodes(
+            tree.nodes.replace(estimates=_estimates(tree, lessons, teacher_weight))
+        )
+
+    def resized(most: int) -> Model:
+        is_within = most <= tree.n_leaves
+        return finished(grown if is_within else _on_real_rows(student.greedy, data, recipe), most)
+
+    tree = finished(grown, recipe.max_leaves)
+    if plain := challenger(tree, data, student.objective):
+        tree = _renumbered(_on_real_rows(plain, data, recipe), data, recipe)
+    return Distilled(
+        data.schema, tree.nodes, recipe, resized=resized, teacher=_teacher_score(tree, lessons)
     )
-    tree = Model(data.schema, nodes, recipe)
-    estimates = _estimates(tree, lessons, effort.teacher_rows * float(data.weights.mean()))
-    return tree.with_nodes(nodes.replace(estimates=estimates))
+
+
+def _renumbered(nodes: Nodes, data: Dataset, recipe: Recipe) -> Model:
+    reason = np.where(nodes.is_leaf, STOPS.index("fit"), 0).astype(np.uint8)
+    return Model(
+        data.schema, nodes.replace(ids=np.arange(len(nodes), dtype=np.int32), reason=reason), recipe
+    )
+
+
+def _teacher_score(tree: Model, lessons: Lessons) -> Score | None:
+    said, rows = lessons.out_of_bag, np.arange(len(lessons.unseen))
+    made = Predictions(
+        rows, rows, said, np.full(len(rows), tree.root.weight), tree.outcome.decide(said)
+    )
+    return tree.outcome.score(made, lessons.unseen, detail=False) if len(rows) else None
 
 
 def _on_real_rows(nodes: Nodes, data: Dataset, recipe: Recipe) -> Nodes:

@@ -1,6 +1,7 @@
 """What the student minimises, and what its leaves must save."""
 
 from abc import ABC, abstractmethod
+from math import sqrt
 from typing import ClassVar
 
 import numpy as np
@@ -8,10 +9,10 @@ import numpy as np
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Target
 from treeprune.growing.distilled.teacher import Lessons
-from treeprune.outcomes.costs import decision_costs
+from treeprune.outcomes.costs import cost_weights, decision_costs
 from treeprune.outcomes.numbers import SSE
-from treeprune.settings.fields import Task
-from treeprune.support.arrays import Floats
+from treeprune.support.arrays import Floats, Ints
+from treeprune.tree.history import Recipe
 from treeprune.tree.nodes import Nodes
 from treeprune.tree.routing import sums_by_node
 
@@ -20,25 +21,39 @@ _COMMON_ERROR = 0.25
 # Each leaf must also save this many real rows' errors, and this many more for each unit of the
 # teacher's own error rate, since a teacher learns some of the noise too.
 _LEAF_PRICE, _NOISE_PRICE = 0.05, 1.25
+# The log loss, in nats, that each leaf must save on the real rows' scale.
+_LOG_LEAF_PRICES = {"size": 0.25, "accuracy": 0.05}
+_LIKELY_CLASSES, _RISK_KNOTS = 4, 41
 # An ensemble hedges, so its probabilities are raised to this power.
 _SHARPNESS = 3
 # A lesson weighs as much as its class leads, in whole steps, which keep the entropy search fast.
 _LEAD_STEPS = 8
 
 
+# Removing most of the loss that is left is worth leaves, however little it is: dividing the loss
+# by e pays for multiplying the leaves by e to this power.
+_LAST_LOSS = 0.4
+
+
 class Objective(ABC):
-    """Lessons as targets and weights for the engine. Losses and prices are per lesson."""
+    """Lessons as rows for the engine. Losses and prices are per lesson."""
 
     # What multiplying the leaves by e must save, by what the tree favours.
     size_prices: ClassVar[dict[str, float]]
 
+    # The lesson that each of the engine's rows repeats, and its target and weight there.
+    lesson_of: Ints | slice = slice(None)
     targets: Floats
     weights: Floats
-    # What the engine counts as a loss of 1 per lesson.
+    # What the engine counts as a loss of 1 per lesson, and what a real row's loss is divided by.
     unit: float
+    row_unit = 1.0
+    looks_ahead = True
 
-    def __init__(self, data: Dataset, lessons: Lessons, favor: str) -> None:
-        self.lessons, self.size_price, self.leaf_price = lessons, self.size_prices[favor], 0.0
+    def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe) -> None:
+        self.lessons, self.rows, self.target = lessons, len(data), data.schema.target
+        self.criterion = recipe.criterion
+        self.size_price, self.leaf_price = self.size_prices[recipe.favor], 0.0
 
     @abstractmethod
     def grown_losses(self, weight: Floats, stats: Floats) -> Floats:
@@ -48,17 +63,28 @@ class Objective(ABC):
     def losses(self, nodes: Nodes) -> Floats:
         """Work out what each node would lose as a leaf."""
 
+    def merging_losses(self, nodes: Nodes) -> Floats:
+        """Give the losses that decide which branches go first."""
+        return self.losses(nodes)
+
+    def cost(self, loss: Floats, leaves: Floats | Ints) -> Floats:
+        """Add the price of their size to whole trees' losses."""
+        return loss + self.size_price * np.log(leaves * (loss + 1 / self.rows) ** _LAST_LOSS)
+
 
 class ExpectedErrors(Objective):
     size_prices: ClassVar = {"size": 0.023, "accuracy": 0.001}
 
-    def __init__(self, data: Dataset, lessons: Lessons, favor: str) -> None:
-        super().__init__(data, lessons, favor)
+    def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe) -> None:
+        super().__init__(data, lessons, recipe)
         self.risks = _risks(lessons.outputs, data.schema.target)
         least, next_least = np.partition(self.risks, 1, axis=1)[:, :2].T
         self.targets = self.risks.argmin(axis=1).astype(np.float64)
         self.weights = np.maximum(np.round((next_least - least) * _LEAD_STEPS), 1)
         self.unit = float(self.weights.sum())
+        self.target = Target(self.target.name, self.target.classes)  # the labels hold the costs
+        if (costs := decision_costs(data.schema.target)) is not None:
+            self.row_unit = _ordinary_mistake(costs)
         self.size_price *= min(self.risks.mean(axis=0).min() / _COMMON_ERROR, 1)
         unseen = lessons.unseen
         wrong = lessons.out_of_bag.argmax(axis=1) != unseen.labels
@@ -72,28 +98,104 @@ class ExpectedErrors(Objective):
         return sums_by_node(nodes, self.lessons.values, self.risks).min(axis=1) / len(self.risks)
 
 
+class ExpectedLogLoss(Objective):
+    """The student grows on the teacher's probabilities: a lesson is a row for each likely class.
+
+    Losses are shares of the root's, so that a rare class earns leaves as a common one does.
+    """
+
+    size_prices: ClassVar = {"size": 0.033, "accuracy": 0.0105}
+    looks_ahead = False
+
+    def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe) -> None:
+        super().__init__(data, lessons, recipe)
+        self._loss_of = _brier_losses if recipe.loss == "brier" else _log_losses
+        chances = lessons.outputs
+        self.row_unit = float(self._loss_of(chances.mean(axis=0)[None])[0]) or 1.0
+        self.unit = self._root_loss = len(chances) * self.row_unit
+        self.leaf_price = _LOG_LEAF_PRICES[recipe.favor] / len(data) / self.row_unit
+        # How well a tree ranks rows goes with the root of the loss that it can explain.
+        self.size_price *= sqrt(max(1 - self._loss_of(chances).sum() / self.unit, 1e-6))
+        self._set_rows(chances)
+
+    def grown_losses(self, weight: Floats, stats: Floats) -> Floats:
+        return self._loss_of(stats)
+
+    def losses(self, nodes: Nodes) -> Floats:
+        sums = sums_by_node(nodes, self.lessons.values, self.lessons.outputs)
+        return self._loss_of(sums) / self._root_loss
+
+    def _set_rows(self, chances: Floats) -> None:
+        likeliest = np.argsort(-chances, axis=1, kind="stable")[:, :_LIKELY_CLASSES]
+        weights = np.take_along_axis(chances, likeliest, axis=1)
+        self.lesson_of, place = np.nonzero(weights > 1e-3)
+        self.targets = likeliest[self.lesson_of, place].astype(np.float64)
+        self.weights = weights[self.lesson_of, place]
+
+
+class RiskRanking(ExpectedLogLoss):
+    """Two classes. Splits regress on a scale of risk whose variance in a leaf is the AUC lost."""
+
+    def grown_losses(self, weight: Floats, stats: Floats) -> Floats:
+        return stats[:, SSE]
+
+    def merging_losses(self, nodes: Nodes) -> Floats:
+        return _squared_errors(nodes, self.lessons.values, self.targets) / self.unit
+
+    def _set_rows(self, chances: Floats) -> None:
+        explained = 1 - self._loss_of(chances).sum() / self._root_loss
+        if (factors := cost_weights(self.target, chances.sum(axis=0))) is not None:
+            chances = chances * factors / (chances @ factors)[:, None]
+        # A leaf misorders its rows by their spread in risk times their spread in rank, so each
+        # step of the scale is the geometric mean of the two.
+        risks = np.sort(chances[:, 1])
+        knots = np.unique(np.quantile(risks, np.linspace(0, 1, _RISK_KNOTS), method="nearest"))
+        ranks = risks.searchsorted(knots, "left") + risks.searchsorted(knots, "right")
+        scale = np.append(0, np.cumsum(np.sqrt(np.diff(knots) * np.diff(ranks))))
+        self.targets, self.weights = np.interp(chances[:, 1], knots, scale), np.ones(len(risks))
+        self.target, self.criterion = Target(self.target.name), "sse"
+        self.unit = len(risks) * (float(self.targets.var()) or 1.0) / max(explained, 1e-9)
+
+
 class UnexplainedVariance(Objective):
     size_prices: ClassVar = {"size": 0.036, "accuracy": 0.0135}
 
-    def __init__(self, data: Dataset, lessons: Lessons, favor: str) -> None:
-        super().__init__(data, lessons, favor)
+    def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe) -> None:
+        super().__init__(data, lessons, recipe)
         self.targets, self.weights = lessons.outputs[:, 0].copy(), np.ones(len(lessons.outputs))
         variance = float(np.cov(data.targets, aweights=data.weights, ddof=0))
-        self.unit = len(self.targets) * (variance or 1.0)
+        self.row_unit = variance or 1.0
+        self.unit = len(self.targets) * self.row_unit
 
     def grown_losses(self, weight: Floats, stats: Floats) -> Floats:
         return stats[:, SSE]
 
     def losses(self, nodes: Nodes) -> Floats:
-        powers = np.vander(self.targets - self.targets.mean(), 3, increasing=True)
-        count, total, squares = sums_by_node(nodes, self.lessons.values, powers).T
-        return np.maximum(squares - total * (total / np.maximum(count, 1)), 0) / self.unit
+        return _squared_errors(nodes, self.lessons.values, self.targets) / self.unit
 
 
-OBJECTIVES: dict[Task, type[Objective]] = {
-    "classification": ExpectedErrors,
-    "regression": UnexplainedVariance,
-}
+def objective_for(data: Dataset, lessons: Lessons, recipe: Recipe) -> Objective:
+    if not data.schema.n_classes:
+        return UnexplainedVariance(data, lessons, recipe)
+    if recipe.loss == "errors":
+        return ExpectedErrors(data, lessons, recipe)
+    return (RiskRanking if data.schema.n_classes == 2 else ExpectedLogLoss)(data, lessons, recipe)
+
+
+def _squared_errors(nodes: Nodes, values: Floats, targets: Floats) -> Floats:
+    powers = np.vander(targets - targets.mean(), 3, increasing=True)
+    count, total, squares = sums_by_node(nodes, values, powers).T
+    return np.maximum(squares - total * (total / np.maximum(count, 1)), 0)
+
+
+def _log_losses(counts: Floats) -> Floats:
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+    return -np.sum(counts * np.log(np.maximum(shares, 1e-300)), axis=1)
+
+
+def _brier_losses(counts: Floats) -> Floats:
+    weight = counts.sum(axis=1)
+    return weight - np.sum(counts**2, axis=1) / np.maximum(weight, 1e-300)
 
 
 def _risks(probabilities: Floats, target: Target) -> Floats:
@@ -101,6 +203,10 @@ def _risks(probabilities: Floats, target: Target) -> Floats:
     if (costs := decision_costs(target)) is not None:
         # Not sharpened, as that would move the point at which one class becomes the cheaper.
         costs -= costs.min(axis=1, keepdims=True)
-        return probabilities @ costs / (costs.sum() / (costs.size - len(costs)) or 1)
+        return probabilities @ costs / _ordinary_mistake(costs)
     sharpened = probabilities**_SHARPNESS
     return 1 - sharpened / sharpened.sum(axis=1, keepdims=True)
+
+
+def _ordinary_mistake(costs: Floats) -> float:
+    return float(costs.sum() / (costs.size - len(costs)) or 1)

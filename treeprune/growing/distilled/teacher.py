@@ -1,29 +1,32 @@
-"""The lessons: mixed rows, labelled by a forest and by boosting as far as they can be trusted."""
+"""The lessons: mixed rows, labelled by an ensemble as far as they can be trusted."""
 
 from dataclasses import dataclass
+from functools import partial
 from math import sqrt
 
 import numpy as np
 
 from treeprune.data.dataset import Dataset
+from treeprune.data.resampling import Fold, Resampler
 from treeprune.growing.distilled.boosting import boosted
 from treeprune.growing.distilled.effort import Effort
-from treeprune.growing.distilled.families import FAMILIES
+from treeprune.growing.distilled.ensemble import Answers, Exam
+from treeprune.growing.distilled.families import Family, family_for
 from treeprune.growing.distilled.forest import random_trees, votes
 from treeprune.growing.distilled.mixing import mixed_rows
+from treeprune.growing.distilled.smooth import smoothed
 from treeprune.growing.presorted import Presorted
-from treeprune.support.arrays import Floats
+from treeprune.support.arrays import Floats, Ints
 from treeprune.support.progress import Advance
 from treeprune.tree.history import Recipe
 
 _NEIGHBOUR_TREES = 8
-_BOOSTING_SHARE = 0.55
-# Boosting grows a tree a round for each class, which soon costs more than it adds.
-_BOOSTED_CLASSES = 8
 # A large table gets a few lessons for each row, within two limits.
 _LEAST_PER_ROW, _MOST_LESSONS, _MOST_CELLS = 4, 300_000, 6_000_000
-# About this many real rows are enough to tell whether the forest has learned anything.
-_CHECKED_ROWS = 20_000
+# About this many real rows are enough to judge the members by, and they lie in so many folds.
+_CHECKED_ROWS, _FOLDS = 20_000, 3
+# How firmly the members' shares are held to the family's, as a multiple of a row's noise.
+_FIRMNESS = 30
 
 
 @dataclass(frozen=True)
@@ -32,39 +35,97 @@ class Lessons:
     # Lessons by classes, or one column of values.
     outputs: Floats
     importance: Floats
-    # Real rows, and the forest's outputs for them from the trees that did not see them.
+    # Real rows, and the teacher's outputs for them from models that did not see them.
     unseen: Dataset
     out_of_bag: Floats
 
 
 def teach(data: Dataset, recipe: Recipe, effort: Effort, advance: Advance) -> Lessons:
+    """Make the lessons, and label them."""
     random, table = np.random.default_rng(recipe.seed), Presorted(data)
-    n_classes = data.schema.n_classes
+    family = family_for(data.schema, recipe.loss)
     count = min(
         effort.lessons_per_row * len(data),
         max(effort.enough_lessons, _LEAST_PER_ROW * len(data)),
         _MOST_LESSONS,
-        max(_MOST_CELLS // max(len(data.values), n_classes // 4), 5000),
+        max(_MOST_CELLS // max(len(data.values), data.schema.n_classes // 4), 5000),
     )
-    guides = (tree.nodes for tree, _ in random_trees(table, recipe, _NEIGHBOUR_TREES, random))
-    values = mixed_rows(data, guides, count, effort.swap_chance, random)
+    resampler = Resampler(data)
+    guides = random_trees(table, resampler, family, recipe, _NEIGHBOUR_TREES, random)
+    values = mixed_rows(data, (tree.nodes for tree, _ in guides), count, effort.swap_chance, random)
+    ask = partial(_members, family=family, recipe=recipe, effort=effort, random=random)
+    members, importance, checked = ask(table, resampler, values, advance=advance)
+    said = np.array([answers.out_of_bag for answers, _ in members])
+    if data.times is not None and (folds := resampler.folds(_FOLDS, recipe.seed)):
+        # Out-of-bag rows lie among the others in time, so earlier teachers sit the exam instead.
+        earlier, checked = [], np.concatenate([fold.held_out for fold in folds])
+        for train, later in (map(data.take, fold) for fold in folds):
+            own = ask(
+                Presorted(train), Resampler(train), later.values, advance=lambda amount: None
+            )[0]
+            earlier.append([answers.on_lessons for answers, _ in own])
+        said = np.concatenate(earlier, axis=1)
 
-    checked = np.flatnonzero(random.random(len(data)) * len(data) < _CHECKED_ROWS)
-    trees = random_trees(table, recipe, effort.forest_trees, random)
-    forest = votes(trees, data, checked, values, advance)
-    outputs = forest.on_lessons
-    if effort.boosting_rounds and n_classes <= _BOOSTED_CLASSES:
-        second = boosted(table, values, effort.boosting_rounds, random, advance)
-        outputs = outputs + _BOOSTING_SHARE * (second.T - outputs)
-    judged = ~np.isnan(forest.out_of_bag[:, 0])
-    predicted, unseen = forest.out_of_bag[judged], data.take(checked[judged])
-    family = FAMILIES[data.schema.task]
-    trust = _trust(predicted, family.truth(unseen).T, unseen.weights)
-    prior = family.mean(data)
-    return Lessons(values, prior + trust * (outputs - prior), forest.importance, unseen, predicted)
+    judged = ~np.isnan(said[0, :, 0])
+    unseen, said = data.take(checked[judged]), said[:, judged]
+    truth = family.truth(unseen).T
+    shares = _shares(said, truth, unseen.weights, np.array([share for _, share in members]))
+    predicted = np.einsum("m,mrk->rk", shares, said)
+    outputs = sum(s * answers.on_lessons for s, (answers, _) in zip(shares, members, strict=True))
+    trust, prior = (
+        _trust(predicted, truth, unseen.weights, _blocks(resampler, checked[judged])),
+        family.mean(data),
+    )
+    return Lessons(values, prior + trust * (outputs - prior), importance, unseen, predicted)
 
 
-def _trust(predicted: Floats, truth: Floats, weights: Floats) -> float:
+def _members(
+    table: Presorted, resampler: Resampler, lessons: Floats, family: Family, recipe: Recipe,
+    effort: Effort, random: np.random.Generator, advance: Advance,
+) -> tuple[list[tuple[Answers, float]], Floats, Ints]:  # fmt: skip
+    """Give each member's answers and usual share, the columns' importance and the checked rows."""
+    exam = Exam(table, resampler, family, lessons, _folds(resampler, recipe.seed))
+    trees = random_trees(table, resampler, family, recipe, effort.forest_trees, random)
+    forest, importance = votes(trees, exam, advance)
+    forest_share, boosting_share, smooth_share = family.shares
+    members = [(forest, forest_share)]
+    if boosting_share and effort.boosting_rounds:
+        members.append((boosted(exam, effort.boosting_rounds, random, advance), boosting_share))
+    if effort.smooth:
+        members.append((smoothed(exam, importance, random), smooth_share))
+    return members, importance, exam.checked
+
+
+def _folds(resampler: Resampler, seed: int) -> list[Fold]:
+    """Deal the rows into a few folds or, on a large table, hold out one of enough rows."""
+    rows, timeless = len(resampler.data), resampler.without_time()
+    if rows <= _CHECKED_ROWS:
+        folds = timeless.folds(_FOLDS, seed)
+    else:
+        folds = list(filter(None, [timeless.fold(max(rows // _CHECKED_ROWS, 5), seed)]))
+    return folds or [Fold(np.arange(rows), np.empty(0, np.int64))]
+
+
+def _blocks(resampler: Resampler, rows: Ints) -> Ints:
+    return np.arange(len(rows)) if resampler.blocks is None else resampler.blocks[rows]
+
+
+def _shares(said: Floats, truth: Floats, weights: Floats, usual: Floats) -> Floats:
+    """Stack the members: move their usual shares towards those of least out-of-bag error."""
+    usual = usual / usual.sum()
+    errors = (said - truth) / (abs(said - truth).max(initial=0) or 1)
+    products = np.einsum("mrk,nrk,r->mn", errors, errors, weights / (weights.sum() or 1))
+    firmness = _FIRMNESS * products.diagonal().min() / max(len(weights), 1)
+    # With three members at most, a grid is plainer than a solver, and repeats exactly.
+    steps = np.indices((21,) * len(usual)).reshape(len(usual), -1).T
+    grid = steps[steps.sum(axis=1) == 20] / 20
+    costs = np.einsum("gm,mn,gn->g", grid, products, grid) + firmness * np.sum(
+        (grid - usual) ** 2, axis=1
+    )
+    return grid[np.argmin(costs)]
+
+
+def _trust(predicted: Floats, truth: Floats, weights: Floats, blocks: Ints) -> float:
     """Judge how much of the teacher's departure from the prior to keep: from 0, on noise, to 1.
 
     It is the slope of the truth on the out-of-bag predictions, a little raised because those come
@@ -82,5 +143,8 @@ def _trust(predicted: Floats, truth: Floats, weights: Floats) -> float:
     if agreement <= 0:
         return 0.0
     explained = min(agreement / power * agreement / variation, 0.999)
-    t = sqrt(explained / (1 - explained) / (weights @ weights))
+    # The rows of a block that agree with one another are no more evidence than one of them.
+    by_row = weights * np.sum(said / scale * (was / scale), axis=1) - weights * agreement
+    repetition = max(np.sum(np.bincount(blocks, by_row) ** 2) / (by_row @ by_row or 1), 1)
+    t = sqrt(explained / (1 - explained) / (weights @ weights) / repetition)
     return min(1.25 * agreement / power, 1) * min(max(t / 1.5 - 1, 0), 1)

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.pruning.verdict import Verdict
 from treeprune.render.terminal.candidates import split_text
 from treeprune.tree.history import Step
 from treeprune.tree.scores import Summary
 from treeprune.workflows.compare import Comparison
 from treeprune.workflows.evaluate import Evaluation
+from treeprune.workflows.fit import Fitted
 from treeprune.workflows.runs import Run
 from treeprune.workflows.segments import Segments
 from treeprune.workflows.splits import NodeSplits
@@ -99,3 +100,8 @@ def splits_object(result: NodeSplits) -> Json:
         "impurity": result.impurity,
         "candidates": candidates,
     }
+
+
+def fitted_object(fitted: Fitted) -> Json:
+    sizes = [{"leaves": leaves, "score": score} for leaves, score in fitted.sizes.items()]
+    return pruned_object(fitted.run, explain=False) | {"sizes": sizes, "teacher": fitted.teacher}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.limits import MAX_LEVELS
 from treeprune.outcomes.base import Outcome
 from treeprune.outcomes.measures import MEASURES

@@ -6,7 +6,7 @@ from math import ceil, floor, log, log10
 
 import numpy as np
 
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.outcomes.measures import Measure
 from treeprune.render.report.cards import PART_NAMES
 from treeprune.support.figures import significant

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.outcomes.measures import Measure
 from treeprune.render.report.standings import Standing
 from treeprune.settings.methods import METHODS

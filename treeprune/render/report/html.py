@@ -6,7 +6,7 @@ The words and colours of the nodes are decided here. The page's script lays them
 from typing import Any
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.pruning.evidence import Rows
 from treeprune.render import captions
 from treeprune.render.edges import gap_note

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import structs
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.outcomes.measures import Measure
 from treeprune.render.excerpt import Excerpt, branch
 from treeprune.render.report import findings, html, reasons, tables

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.render.report.chart import Chart, gains_chart
 from treeprune.render.report.findings import event, setting
 from treeprune.render.report.tables import Row, Table

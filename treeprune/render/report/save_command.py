@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from treeprune.data.resampling import share_of
+from treeprune.data.parts import share_of
 from treeprune.reading.numbers import number_text
 from treeprune.render.report.shells import user_shell
 from treeprune.settings.algorithms import DISTILLED

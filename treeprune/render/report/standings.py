@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.errors import quiet
 from treeprune.outcomes.measures import Measure
 from treeprune.outcomes.scores import Score

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.outcomes.measures import Measure
 from treeprune.render.report.cards import PART_NAMES
 from treeprune.render.report.findings import method_name

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.outcomes.scores import FIGURES, Score
 from treeprune.render.terminal.style import plain, section, table
 from treeprune.settings.methods import METHODS

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from treeprune.data.parts import Part
 from treeprune.outcomes.scores import FIGURES, Score
 from treeprune.render.terminal.segments import segment_sections
 from treeprune.render.terminal.style import section, table
@@ -17,13 +18,21 @@ _MATRIX_CLASSES, _LISTED_CLASSES = 8, 50
 def evaluation_sections(evaluations: list[Evaluation]) -> Iterator[RenderableType]:
     for evaluation in evaluations:
         summary, scores = evaluation.summary, evaluation.summary.scores
+        intervals = (
+            scores[evaluation.judged].intervals if evaluation.judged is not Part.TRAIN else None
+        )
+        intervals = intervals or {}
         rows = [["rows", *(number(score.rows) for score in scores.values())]]
         for key, (name, shown) in FIGURES.items():
             values = [getattr(score, key) for score in scores.values()]
             if any(value is not None for value in values):
-                rows.append([name, *map(shown, values)])
+                bounds = intervals.get(key)
+                rows.append([name, *map(shown, values), " to ".join(map(shown, bounds or ()))])
         size = f"depth {summary.depth}, {summary.nodes:,} nodes, {summary.leaves:,} leaves"
-        yield section(f"{evaluation.path}: {size}", table(["", *scores], rows))
+        yield section(
+            f"{evaluation.path}: {size}",
+            table(["", *scores, "95% interval" if intervals else ""], rows),
+        )
         if scores[evaluation.judged].classes:
             yield _classes(scores[evaluation.judged], evaluation.judged)
         if evaluation.segments:

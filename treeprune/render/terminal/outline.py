@@ -37,7 +37,12 @@ class _Pen:
 
 
 def outline(
-    tree: Model, node: int | None, depth: int | None, width: int, styled: bool = False
+    tree: Model,
+    node: int | None,
+    depth: int | None,
+    width: int,
+    styled: bool = False,
+    with_importances: bool = True,
 ) -> Iterator[str]:
     excerpt, pen = fold(tree, node, depth, ROOM), _Pen(width, styled)
     title = f"{visible(tree.schema.target.name)}, {captions.heading(tree)}"
@@ -47,7 +52,7 @@ def outline(
     gaps = f"{_GAP_MARK} Gaps go here too." if marked else gap_note(excerpt)
     for note in (gaps, tree.outcome.note(), excerpt.fold_note()):
         yield from pen.note(note)
-    if columns := importances(tree, branch(tree, node).indices):
+    if with_importances and (columns := importances(tree, branch(tree, node).indices)):
         yield ""
         yield from _importances(columns, pen)
 

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import RenderableType
 from rich.text import Text
 
-from treeprune.data.resampling import Part
+from treeprune.data.parts import Part
 from treeprune.outcomes.base import Outcome
 from treeprune.outcomes.scores import FIGURES, Score
 from treeprune.pruning.verdict import Verdict

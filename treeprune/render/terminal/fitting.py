@@ -1,0 +1,49 @@
+"""What `fit` prints: its figures, its tree if that is small, and the price of readability."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from treeprune.outcomes.scores import FIGURES, Score
+from treeprune.render.terminal.outline import outline
+from treeprune.render.terminal.pruning import pruning_sections
+from treeprune.render.terminal.style import section, table
+from treeprune.support.advice import option
+from treeprune.support.figures import number
+from treeprune.workflows.fit import Fitted
+
+_PRINTED_LEAVES = 20
+
+
+def fit_sections(fitted: Fitted, width: int) -> Iterator[RenderableType]:
+    tree = fitted.run.tree
+    yield from pruning_sections(fitted.run, explain=False)
+    if 1 < tree.n_leaves <= _PRINTED_LEAVES:
+        lines = outline(tree, None, tree.depth, width, with_importances=False)
+        yield Text("\n".join([*lines, ""]), no_wrap=True, overflow="ignore")
+    if len(fitted.sizes) > 1:
+        yield _sizes(fitted)
+
+
+def _sizes(fitted: Fitted) -> RenderableType:
+    run, own = fitted.run, fitted.run.tree.n_leaves
+    names = ["auc", "log_loss"] if run.shows_risk else run.tree.outcome.figures[:1]
+
+    def figures(score: Score) -> list[str]:
+        return [FIGURES[name][1](getattr(score, name)) for name in names]
+
+    rows = [
+        [number(leaves), *figures(score), "◀ this tree" if leaves == own else ""]
+        for leaves, score in fitted.sizes.items()
+    ]
+    note = f"{option('max_leaves', 'N')} asks for another size."
+    if fitted.teacher:
+        rows.append(["teacher", *figures(fitted.teacher), ""])
+        note += " The teacher is the ensemble that the tree imitates, scored on out-of-bag rows."
+    header = ["leaves", *(FIGURES[name][0] for name in names), ""]
+    return section(
+        f"Other sizes, {'cross-validated' if run.cross_validated else 'on the test rows'}",
+        table(header, rows, labels=0, marked=list(fitted.sizes).index(own)),
+        note=note,
+    )
