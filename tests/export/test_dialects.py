@@ -244,7 +244,7 @@ def test_the_longest_readings_fit_under_a_blend_of_many_classes(engine):
 
 
 def test_names_and_text_stay_text(engine):
-    names = ["a`b", 'c"d', "e'f", "g]h", "dir\\", "*/ --", "年龄", "order", "a b", "a_b_value"]
+    names = ["a`b", 'c"d', "e'f", "g]h", "dir\\", "*/ --", "年龄", "order", "a\nb", "a_b_value"]
     texts = ["${env:HOME}", "'; DROP TABLE data; --", "\\'", "{x}", "%s", "a\\\nb"]
     frame = pd.DataFrame(np.eye(len(names) + 1)[:, 1:], columns=names)
     frame["y"] = (texts * 2)[: len(frame)]

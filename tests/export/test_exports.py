@@ -252,6 +252,13 @@ def test_unreadable_values_get_no_prediction():
     assert in_sqlite(tree.export("sql"), days) == [None, None, "b"]
 
 
+def test_a_name_with_a_line_break_or_doubled_spaces(tmp_path):
+    frame = table(**{"Age\n(years)": [1, 1, 2], "home  town": "pqp"}, y="abc")
+    path = written(frame, tmp_path / "rows.csv")
+    treeprune.grow(path, "y").save(tmp_path / "tree.json")
+    assert_all_give("abc", treeprune.load(tmp_path / "tree.json"), frame, path)
+
+
 def test_a_missing_column_is_an_error():
     tree = treeprune.grow(table(x="pq", y="ab"), "y")
     with pytest.raises(sqlite3.OperationalError, match="no such column"):

@@ -75,7 +75,8 @@ def infer_dataset(
         notices.info(reason.format(listing(names), option("features")))
     table.report()
 
-    schema = Schema(target, tuple(column for column, _ in features), table.form)
+    named = (replace(c, header=table.headers.get(c.name, "")) for c, _ in features)
+    schema = Schema(target, tuple(named), table.form)
     return Dataset(schema, stacked([v for _, v in features], len(table)), targets, weights)
 
 

@@ -31,6 +31,8 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     pooled: tuple[str, ...] = ()
     # Other ways in which training wrote its categories, for SQL, which matches text exactly.
     spellings: tuple[str, ...] = ()
+    # Its name as training wrote it, if that had other spaces or a line break, for SQL too.
+    header: str = ""
     # The value or code that stands in for a gap, under `--missing impute`.
     fill: float | None = None
     # The only threshold allowed, in a column that was made two-valued.

@@ -98,7 +98,7 @@ def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -
     answers = _Answers(tree, settings.explain, line_end)
     for count, batch in enumerate(batches):
         if count == 0:
-            yield ",".join(map(cell, [*_renamed(list(batch.kept), own), *own])) + "\n"
+            yield ",".join(map(cell, [*renamed(list(batch.kept), own), *own])) + "\n"
         for rows in _pieces(batch):
             kept = (map(cell, _texts(column.iloc[rows])) for column in batch.kept.values())
             lines = map(",".join, zip(*kept, answers.texts(batch, rows), strict=True))
@@ -138,7 +138,7 @@ def _pieces(batch: Batch) -> Iterator[slice]:
     return (slice(start, start + _PIECE_ROWS) for start in starts)
 
 
-def _renamed(kept: list[str], own: list[str]) -> Iterator[str]:
+def renamed(kept: list[str], own: list[str]) -> Iterator[str]:
     """Rename kept columns that clash with ours, since scripts look for those by name."""
     reserved = {name.casefold() for name in own}
     taken = reserved | {name.casefold() for name in kept}

@@ -44,6 +44,8 @@ class Table:
     # The line above the first row. None where there are no lines.
     header_line: int | None = None
     form: Form | None = None
+    # The names as the source wrote them, where they held line breaks or runs of spaces.
+    headers: dict[str, str] = field(default_factory=dict)
     # The decimal marks that the file shows beyond doubt, and whether it looks like one that may
     # write a thousand as 1.000.
     marks: frozenset[Notation] = frozenset()
@@ -119,7 +121,8 @@ def _tables(
     if options.header_line and not options.header:
         raise InputError(f"Give either {option('header_line')} or {option('header', False)}.")
     if isinstance(source, pd.DataFrame):
-        yield Table(_named(source, "the data frame", options), "the data frame")
+        frame = _named(source, "the data frame", options)
+        yield Table(frame, "the data frame", headers=_headers(source.columns))
         return
     name = "standard input" if source == STANDARD_STREAM else str(source)
     with plain_file(source, name, options) as plain:
@@ -142,7 +145,9 @@ def _parquet_tables(path: Path, blank: Table, options: ReadingOptions) -> Iterat
     start = 0
     for piece in parquet_frames(path, blank.name, _CHUNK_CELLS if blank.is_chunk else None):
         frame = _named(piece, blank.name, options)
-        yield replace(blank, frame=frame.set_axis(frame.index + start))
+        yield replace(
+            blank, frame=frame.set_axis(frame.index + start), headers=_headers(piece.columns)
+        )
         start += len(frame)
 
 
@@ -167,6 +172,7 @@ def _text_tables(
     blank = replace(
         blank,
         header_line=layout.header_line,
+        headers=_headers(layout.header),
         form=None if form == Form() else form,
         marks=frozenset(file.marks),
         semicolons=separator == ";",
@@ -236,6 +242,11 @@ def column_names(labels: Iterable[Hashable], source: str) -> list[str]:
             f"Give each its own name. {_no_header()}"
         )
     return names
+
+
+def _headers(labels: Iterable[Hashable]) -> dict[str, str]:
+    written = (cell_text(label).strip() for label in labels if isinstance(label, str))
+    return {name: text for text in written if (name := " ".join(text.split())) != text}
 
 
 def _header_advice(table: Table, wanted: str) -> str:

@@ -35,7 +35,7 @@ class Conditions:
         for at in tree.used_columns:
             column = tree.schema.columns[at]
             # Qualified, since SQLite reads a quoted name that it cannot find as text.
-            cell = f"data.{syntax.stored_name(column.name)}"
+            cell = f"data.{syntax.stored_name(column.header or column.name)}"
             if column.kind == "category":
                 own = by_column[at]
                 self._categories[at] = read_categories(column, cell, own, syntax, subqueries)

@@ -6,7 +6,7 @@ import numpy as np
 
 from treeprune.data.schema import MANY_LEVELS
 from treeprune.export.outputs import LEAF, PREDICTION, chosen_columns, figures_of
-from treeprune.export.predictions import _renamed
+from treeprune.export.predictions import renamed
 from treeprune.export.sql.blends import Blends
 from treeprune.export.sql.cases import Cases
 from treeprune.export.sql.dialects import BY_BASE, SQLITE_AND_DUCKDB
@@ -38,7 +38,7 @@ def to_sql(
         tree.schema.columns[at].n_codes > MANY_LEVELS for at in tree.used_columns
     )
     items = [
-        [_kept(name, new, syntax)] for name, new in zip(kept, _renamed(kept, names), strict=True)
+        [_kept(name, new, syntax)] for name, new in zip(kept, renamed(kept, names), strict=True)
     ]
     outputs = _Outputs(tree, syntax, subqueries)
     for name in names:
