@@ -166,4 +166,25 @@ class PruningOptions(SizeOptions, frozen=True):
         "Pruning", "the ids of the nodes to collapse.")] = ()
     shrinkage: Annotated[Amount | None, about(
         "Pruning", "the strength λ, in rows. Default: chosen.")] = None
+
+
+class Gates(Options, frozen=True):
+    min_accuracy: Annotated[Share | None, about(
+        "Gates", "Fail below this accuracy, from 0 to 1.")] = None
+    min_auc: Annotated[Share | None, about(
+        "Gates", "Fail below this AUC.")] = None
+    min_recall: Annotated[Share | None, about(
+        "Gates", "Fail below this recall of the event.")] = None
+    min_precision: Annotated[Share | None, about(
+        "Gates", "Fail below this precision for the event.")] = None
+    min_r2: Annotated[Annotated[float, Meta(ge=-1e300, le=1)] | None, about(
+        "Gates", "Fail below this R².")] = None
+    max_sse: Annotated[Amount | None, about(
+        "Gates", "Fail above this SSE.")] = None
+    max_rmse: Annotated[Amount | None, about(
+        "Gates", "Fail above this RMSE.")] = None
+    max_cost: Annotated[Amount | None, about(
+        "Gates", "Fail above this total cost, under the tree's costs.")] = None
+    max_drift: Annotated[Amount | None, about(
+        "Gates", "Fail above this population stability index of the leaves.")] = None
 # fmt: on

@@ -8,12 +8,13 @@ from typing import Annotated, Any, get_args, get_origin
 from msgspec import Meta, structs
 
 from treeprune.settings.algorithms import ALGORITHMS
-from treeprune.settings.fields import Amount, Names, Share, Source, Whole, about
+from treeprune.settings.fields import Names, Source, Whole, about
 from treeprune.settings.formats import DIALECTS, FORMATS
 from treeprune.settings.methods import METHODS
 from treeprune.settings.options import (
     ColumnOptions,
     DecisionOptions,
+    Gates,
     GrowthOptions,
     Options,
     PruningOptions,
@@ -38,25 +39,6 @@ class Tables(Options, frozen=True):
         "Hold-outs", "A file of test rows.", path=True)] = None
 
 
-class Gates(Options, frozen=True):
-    min_accuracy: Annotated[Share | None, about(
-        "Gates", "Fail below this accuracy, from 0 to 1.")] = None
-    min_auc: Annotated[Share | None, about(
-        "Gates", "Fail below this AUC.")] = None
-    min_recall: Annotated[Share | None, about(
-        "Gates", "Fail below this recall of the event.")] = None
-    min_precision: Annotated[Share | None, about(
-        "Gates", "Fail below this precision for the event.")] = None
-    min_r2: Annotated[Annotated[float, Meta(ge=-1e300, le=1)] | None, about(
-        "Gates", "Fail below this R².")] = None
-    max_sse: Annotated[Amount | None, about(
-        "Gates", "Fail above this SSE.")] = None
-    max_rmse: Annotated[Amount | None, about(
-        "Gates", "Fail above this RMSE.")] = None
-    max_cost: Annotated[Amount | None, about(
-        "Gates", "Fail above this total cost, under the tree's costs.")] = None
-    max_drift: Annotated[Amount | None, about(
-        "Gates", "Fail above this population stability index of the leaves.")] = None
 
 
 class Settings(Options, frozen=True):

@@ -10,7 +10,7 @@ from treeprune.data.parts import Part
 from treeprune.errors import InputError
 from treeprune.outcomes.scores import Score
 from treeprune.settings.fields import Loss
-from treeprune.settings.run import Gates
+from treeprune.settings.options import Gates
 from treeprune.support.advice import flag, option
 from treeprune.support.arrays import Floats
 from treeprune.support.text import counted
