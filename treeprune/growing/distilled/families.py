@@ -73,7 +73,7 @@ class Multinomial(Family):
 class Binomial(Multinomial):
     """Two classes, by the log odds of the second."""
 
-    variance, rounds, shares = 0.25, 6, (0.35, 0.3, 0.35)
+    variance, rounds, shares = 0.25, 6, (0.45, 0.35, 0.2)
 
     def modelled(self, outputs: Floats) -> Floats:
         return outputs[1:]
@@ -94,7 +94,7 @@ class Binomial(Multinomial):
 class Risk(Binomial):
     """Two classes whose probabilities matter, which takes larger leaves and shallower trees."""
 
-    leaf_rows, boosting_depth = 5, 3
+    leaf_rows, boosting_depth, shares = 5, 3, (0.3, 0.35, 0.35)
 
 
 def family_for(schema: Schema, loss: Loss) -> Family:

@@ -11,10 +11,12 @@ from treeprune.data.schema import Target
 from treeprune.growing.distilled.teacher import Lessons
 from treeprune.outcomes.costs import cost_weights, decision_costs
 from treeprune.outcomes.numbers import SSE
+from treeprune.outcomes.ranking import Ranking
 from treeprune.support.arrays import Floats, Ints
 from treeprune.tree.history import Recipe
 from treeprune.tree.nodes import Nodes
 from treeprune.tree.routing import sums_by_node
+from treeprune.tree.subtrees import path_sums
 
 # If the root errs on fewer rows than this, the price falls in step, so rare classes get leaves.
 _COMMON_ERROR = 0.25
@@ -23,7 +25,7 @@ _COMMON_ERROR = 0.25
 _LEAF_PRICE, _NOISE_PRICE = 0.05, 1.25
 # The log loss, in nats, that each leaf must save on the real rows' scale.
 _LOG_LEAF_PRICES = {"size": 0.25, "accuracy": 0.05}
-_LIKELY_CLASSES, _RISK_KNOTS = 4, 41
+_LIKELY_CLASSES, _RISK_KNOTS, _MOST_RISK_LEAVES = 4, 41, 1000
 # An ensemble hedges, so its probabilities are raised to this power.
 _SHARPNESS = 3
 # A lesson weighs as much as its class leads, in whole steps, which keep the entropy search fast.
@@ -66,6 +68,12 @@ class Objective(ABC):
     def merging_losses(self, nodes: Nodes) -> Floats:
         """Give the losses that decide which branches go first."""
         return self.losses(nodes)
+
+    def path_costs(self, nodes: Nodes, strength: Floats, steps: Floats) -> Floats:
+        """Cost the tree that each step of the strength leaves."""
+        leaves = path_sums(nodes, strength, np.ones(len(nodes)), steps)
+        losses = path_sums(nodes, strength, self.losses(nodes) + self.leaf_price, steps)
+        return self.cost(losses, leaves)
 
     def cost(self, loss: Floats, leaves: Floats | Ints) -> Floats:
         """Add the price of their size to whole trees' losses."""
@@ -115,7 +123,8 @@ class ExpectedLogLoss(Objective):
         self.unit = self._root_loss = len(chances) * self.row_unit
         self.leaf_price = _LOG_LEAF_PRICES[recipe.favor] / len(data) / self.row_unit
         # How well a tree ranks rows goes with the root of the loss that it can explain.
-        self.size_price *= sqrt(max(1 - self._loss_of(chances).sum() / self.unit, 1e-6))
+        self.explained = max(1 - self._loss_of(chances).sum() / self.unit, 1e-6)
+        self.size_price *= sqrt(self.explained)
         self._set_rows(chances)
 
     def grown_losses(self, weight: Floats, stats: Floats) -> Floats:
@@ -136,6 +145,28 @@ class ExpectedLogLoss(Objective):
 class RiskRanking(ExpectedLogLoss):
     """Two classes. Splits regress on a scale of risk whose variance in a leaf is the AUC lost."""
 
+    # What multiplying the leaves by e must add to the AUC that the teacher expects.
+    auc_prices: ClassVar = {"size": 0.0158, "accuracy": 0.0045}
+
+    def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe) -> None:
+        super().__init__(data, lessons, recipe)
+        self._auc_price = self.auc_prices[recipe.favor]
+
+    def path_costs(self, nodes: Nodes, strength: Floats, steps: Floats) -> Floats:
+        others, events = sums_by_node(nodes, self.lessons.values, self.lessons.outputs).T
+        order = np.argsort(-events / np.maximum(events + others, 1e-300))
+        cut_at, parent_cut_at = (
+            strength[order],
+            np.append(np.inf, strength[nodes.parent[1:]])[order],
+        )
+        leaves, areas = path_sums(nodes, strength, np.ones(len(nodes)), steps), np.zeros(len(steps))
+        for at in np.flatnonzero(leaves <= _MOST_RISK_LEAVES):
+            own = order[(cut_at <= steps[at]) & (parent_cut_at > steps[at])]
+            areas[at] = Ranking(events[own], others[own]).auc
+        # Each leaf must still save its log loss. The AUC goes with the root of that saving.
+        per_leaf = self.leaf_price * 0.35 / sqrt(self.explained)
+        return per_leaf * leaves + self._auc_price * np.log(leaves) - areas
+
     def grown_losses(self, weight: Floats, stats: Floats) -> Floats:
         return stats[:, SSE]
 
@@ -143,7 +174,6 @@ class RiskRanking(ExpectedLogLoss):
         return _squared_errors(nodes, self.lessons.values, self.targets) / self.unit
 
     def _set_rows(self, chances: Floats) -> None:
-        explained = 1 - self._loss_of(chances).sum() / self._root_loss
         if (factors := cost_weights(self.target, chances.sum(axis=0))) is not None:
             chances = chances * factors / (chances @ factors)[:, None]
         # A leaf misorders its rows by their spread in risk times their spread in rank, so each
@@ -154,7 +184,7 @@ class RiskRanking(ExpectedLogLoss):
         scale = np.append(0, np.cumsum(np.sqrt(np.diff(knots) * np.diff(ranks))))
         self.targets, self.weights = np.interp(chances[:, 1], knots, scale), np.ones(len(risks))
         self.target, self.criterion = Target(self.target.name), "sse"
-        self.unit = len(risks) * (float(self.targets.var()) or 1.0) / max(explained, 1e-9)
+        self.unit = len(risks) * (float(self.targets.var()) or 1.0) / self.explained
 
 
 class UnexplainedVariance(Objective):

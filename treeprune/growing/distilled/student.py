@@ -15,7 +15,7 @@ from treeprune.growing.presorted import Presorted, Sample
 from treeprune.growing.splitter import Splitter
 from treeprune.tree.history import Recipe
 from treeprune.tree.nodes import Nodes
-from treeprune.tree.subtrees import allot_leaves, breakpoints, path_sums, weakest_links
+from treeprune.tree.subtrees import allot_leaves, breakpoints, weakest_links
 
 # The student sees only the teacher's most important columns.
 _COLUMNS = 24
@@ -63,10 +63,8 @@ class Student:
         if most:
             return nodes.collapse(allot_leaves(nodes, merging, most) == 1, "fit")
         strength = weakest_links(nodes, merging)
-        losses = self.objective.losses(nodes) + self.objective.leaf_price
         steps = breakpoints(strength)
-        leaves = path_sums(nodes, strength, np.ones(len(nodes)), steps)
-        best = np.argmin(self.objective.cost(path_sums(nodes, strength, losses, steps), leaves))
+        best = np.argmin(self.objective.path_costs(nodes, strength, steps))
         return nodes.collapse(strength <= steps[best], "fit")
 
     def _grown(self, splitter: Splitter) -> Nodes:
