@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator
-from math import exp
+from math import exp, log
 from pathlib import Path
 from random import Random
 from statistics import NormalDist
@@ -50,6 +50,34 @@ def defaults(count: int, seed: int) -> Rows:
         yield [f"L{seed}{number:04}", stated, str(debt), str(late), home, purpose, answer]
 
 
+def claims(count: int, seed: int) -> Rows:
+    """Car policies. Young drivers, cities and powerful cars have more claims a year."""
+    draw = Random(seed).random
+    yield ["driver_age", "area", "power", "fuel", "years", "claims"]
+    for _ in range(count):
+        age, power = 18 + int(60 * draw()), 50 + 10 * int(15 * draw() * draw())
+        area = ("city", "town", "rural")[int(3 * draw())]
+        fuel, years = ("petrol", "diesel")[int(2 * draw())], round(0.1 + 2.9 * draw(), 2)
+        rate = 0.08 * exp(1.1 * (age < 26) + 0.7 * (area == "city") + 0.6 * (power > 110))
+        events, waited = 0, -log(1 - draw()) / rate
+        while waited < years:
+            events, waited = events + 1, waited - log(1 - draw()) / rate
+        yield [str(age), area, str(power), fuel, str(years), str(events)]
+
+
+def patients(count: int, seed: int) -> Rows:
+    """Patients followed for up to five years. Stage, age and a marker raise the hazard."""
+    draw = Random(seed).random
+    yield ["age", "stage", "marker", "sex", "months", "died"]
+    for _ in range(count):
+        age, stage, marker = 40 + int(45 * draw()), int(3 * draw()), round(10 * draw(), 1)
+        hazard = 0.004 * exp(0.8 * stage + 0.8 * (age > 70) + 0.6 * (marker > 6))
+        death, followed = -log(1 - draw()) / hazard, 12 + 48 * draw()
+        measured, sex = str(marker) if draw() < 0.95 else "", "FM"[int(2 * draw())]
+        months = f"{min(death, followed) + 0.05:.1f}"
+        yield [str(age), "I" * (stage + 1), measured, sex, months, _yes_or_no(death < followed)]
+
+
 def _yes_or_no(flag: bool) -> str:
     return "yes" if flag else "no"
 
@@ -61,6 +89,8 @@ def write_all(folder: Path) -> None:
         **{f"loan_noise_{n}": loans(300, noise=n / 100, seed=3) for n in (10, 20, 30)},
         "defaults": defaults(5000, seed=5),
         "defaults_later": defaults(2000, seed=6),
+        "claims": claims(6000, seed=7),
+        "patients": patients(1200, seed=8),
         "linear": linear(1000, noise=0.1, seed=4),
         "linear_noisy": linear(1000, noise=10, seed=4),
     }

@@ -71,6 +71,13 @@ def random_table(seed, rows=40, classes=2, gaps=0.0, weights=False, levels=4):
     return frame.assign(w=rng.integers(1, 4, rows)) if weights else frame
 
 
+def count_table(seed, rows=40, **options):
+    """The same columns, with a count y over an exposure t."""
+    frame, rng = random_table(seed, rows, classes=0, **options), np.random.default_rng(seed)
+    exposures = rng.uniform(0.2, 3, rows).round(3)
+    return frame.assign(y=rng.poisson(exposures * np.exp(frame.y / 2)), t=exposures)
+
+
 def configured(**values):
     """Settings as a config gives them, which may be for methods that do not run."""
     return structs.replace(make_settings(**values), explicit=frozenset())

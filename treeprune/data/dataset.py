@@ -24,6 +24,10 @@ class Dataset:
     # A hash of each row's group (0 for none), and its time, if hold-outs must respect those.
     groups: Ints | None = None
     times: Floats | None = None
+    # What each row's count is per, if not 1. In survival the target is the event flag, and this is
+    # the cumulative hazard of the training rows at the row's duration.
+    exposures: Floats | None = None
+    durations: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -39,6 +43,11 @@ class Dataset:
         if by_class := self.schema.target.counted_class_weights:
             return weights * np.array([*by_class, 1.0])[self.labels]
         return weights
+
+    @property
+    def units(self) -> Floats:
+        """Each row's exposure, which is 1 if none was given."""
+        return np.ones(len(self)) if self.exposures is None else self.exposures
 
     @property
     def class_totals(self) -> Floats:
@@ -58,5 +67,5 @@ class Dataset:
 
     def row_arrays(self) -> dict[str, Any]:
         """Give the fields that hold one number a row, by name."""
-        names = "targets", "row_weights", "groups", "times"
+        names = "targets", "row_weights", "groups", "times", "exposures", "durations"
         return {name: array for name in names if (array := getattr(self, name)) is not None}

@@ -50,10 +50,14 @@ def _fingerprint(data: Dataset, rows: int) -> Fingerprint:
     by_column = random_keys(len(data.values) + 1, seed=1) | np.uint64(1)
     step = max(PIECE_CELLS // len(by_column), 1)
 
+    # An edited exposure or duration makes another table too.
+    beside = data.exposures if data.durations is None else data.durations
+    targets = data.targets if beside is None else data.targets + np.pi * beside
+
     def digest(start: int) -> Ints:
         """Digests are sums over rows, so those of the pieces add up."""
         piece = slice(start, min(start + step, rows))
-        words = as_words(np.vstack([data.targets[piece], data.values[:, piece]]))
+        words = as_words(np.vstack([targets[piece], data.values[:, piece]]))
         by_target = words[0] * np.uint64(0x9E3779B97F4A7C15) | np.uint64(1)
         whole_rows = scrambled(np.einsum("c,cr->r", by_column, words)).sum(keepdims=True)
         by_keys = (np.einsum("cr,r->c", words, keys) for keys in (by_position[piece], by_target))

@@ -10,6 +10,7 @@ import pandas as pd
 from msgspec.structs import replace
 
 from treeprune.data.dataset import Dataset
+from treeprune.data.events import with_events
 from treeprune.data.matrix import stacked
 from treeprune.data.schema import Column, Schema
 from treeprune.data.targets import (
@@ -55,9 +56,14 @@ def infer_dataset(
     weight = None if options.weight is None else table.find(options.weight)
     if name in (*options.features, weight):
         raise InputError(f"{name!r} is the target, so it cannot be a feature or the weight too.")
+    exposure = options.exposure and table.find(options.exposure)
+    if exposure in (name, *filter(None, [weight])):
+        raise InputError(f"{option('exposure', exposure)}: that is the target or the weight.")
     target, targets = infer_target(table, name, options, reading, algorithm)
     table, targets = labelled_rows(table, targets)
-    target = replace(target, lenient=name in reading.numeric, weight=weight)
+    task = Schema(target, ()).task
+    target = replace(target, task=task, lenient=name in reading.numeric, weight=weight)
+    target = replace(target, exposure=exposure)
     weights = None
     if weight is not None:
         weights = in_rows(row_weights(table, weight, reading))
@@ -66,7 +72,7 @@ def infer_dataset(
     reader = _FeatureReader(table, reading, options.features)
     features = []
     left_out = defaultdict(list)
-    for candidate in _candidates(table, options, reserved=(name, weight)):
+    for candidate in _candidates(table, options, reserved=(name, weight, exposure)):
         if isinstance(feature := reader.read(candidate), str):
             left_out[feature].append(candidate)
         else:
@@ -77,7 +83,8 @@ def infer_dataset(
 
     named = (replace(c, header=table.headers.get(c.name, "")) for c, _ in features)
     schema = Schema(target, tuple(named), table.form)
-    return Dataset(schema, stacked([v for _, v in features], len(table)), targets, weights)
+    values = stacked([own for _, own in features], len(table))
+    return with_events(Dataset(schema, values, targets, weights), table, reading)
 
 
 def _exact_names(table: Table, options: Options, *settings: str) -> dict[str, Names]:

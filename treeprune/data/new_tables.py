@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeprune.data.dataset import Dataset
+from treeprune.data.events import with_events
 from treeprune.data.matrix import stacked
 from treeprune.data.schema import Column, Schema
 from treeprune.data.targets import encode_target, in_rows, labelled_rows, row_weights
@@ -42,7 +43,8 @@ def encode(
         weights = weights if schema.target.unscaled_weights else in_rows(weights)
     elif weight:
         notices.info(f"{table.name} has no column {weight!r}, so each of its rows counts once.")
-    return Dataset(schema, encode_features(table, schema, options, needed), targets, weights)
+    values = encode_features(table, schema, options, needed)
+    return with_events(Dataset(schema, values, targets, weights), table, options)
 
 
 def encode_features(

@@ -71,8 +71,12 @@ class Target(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     name: str
     # In tie-breaking order. Empty in regression.
     classes: tuple[str, ...] = ()
+    # Older files lack it, and the classes tell.
+    task: Task | None = None
     # The name of the column of row weights.
     weight: str | None = None
+    # For counts, the name of the column of what each is per.
+    exposure: str | None = None
     # The names of the columns that hold-outs and folds respect.
     group: str | None = None
     time: str | None = None
@@ -105,7 +109,7 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     @property
     def task(self) -> Task:
-        return "classification" if self.target.classes else "regression"
+        return self.target.task or ("classification" if self.target.classes else "regression")
 
     def with_target(self, **changes: Any) -> "Schema":
         return structs.replace(self, target=structs.replace(self.target, **changes))

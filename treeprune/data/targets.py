@@ -32,6 +32,7 @@ from treeprune.reading.values import (
     typed_values,
 )
 from treeprune.settings.algorithms import Algorithm
+from treeprune.settings.fields import Task
 from treeprune.settings.options import ColumnOptions, ReadingOptions
 from treeprune.support.advice import option, suggestion
 from treeprune.support.arrays import Floats, Mask
@@ -45,6 +46,7 @@ _NO_CLASS = frozenset(
     word for word in GAP_WORDS
     if word.lower() not in ("none", "nil", "missing") and word.strip("-–—")
 )  # fmt: skip
+_IMPLIED_TASKS: dict[str, Task] = {"exposure": "count"}
 WEIGHT_RANGE = f"from {MIN_WEIGHT:g} to {MAX_WEIGHT:g}"
 
 
@@ -52,15 +54,15 @@ def infer_target(
     table: Table, name: str, options: ColumnOptions, reading: ReadingOptions, algorithm: Algorithm
 ) -> tuple[Target, Floats]:
     """Decide the task, and read a number or class index for each row: NaN where there is none."""
-    if options.task == "regression":
+    if (task := _task_asked_for(options)) not in (None, "classification"):
         for setting in ("classes", "class_weight", "costs"):
             if getattr(options, setting):
-                raise InputError(f"{option(setting)} does not apply to regression.")
-        numbers, target = _numbers(table, name, reading)
-        return target, _within_range(table, name, numbers)
+                raise InputError(f"{option(setting)} does not apply to {task}.")
+        numbers, target = read_numbers(table, name, reading)
+        return replace(target, task=task), _within_range(table, name, numbers)
     column, as_text = table.frame[name], name in reading.categorical
     if not as_text and (name in reading.numeric or _is_numeric(column, options)):
-        numbers, target = _numbers(table, name, reading)
+        numbers, target = read_numbers(table, name, reading)
         if np.isnan(numbers).all():
             return Target(name), numbers
         if not (_asks_for_classes(options) or _are_classes(name, numbers, algorithm)):
@@ -79,17 +81,42 @@ def infer_target(
     classes = _classes(table, name, cells, options, exact=as_text)
     if options.task is None:
         found = counted(len(classes), "class", "classes")
-        notices.info(
-            f"Task: classification, as {name} has {found}. {option('task')} overrides this."
-        )
+        other = f"{option('task')} overrides this."
+        if len(classes) > 2 and all(map(str.isdigit, classes)):
+            other = f"{option('task')} overrides this: give {option('task', 'count')} for counts."
+        notices.info(f"Task: classification, as {name} has {found}. {other}")
     target = _with_costs_and_weights(replace(target, classes=classes), options)
     return target, cells.spread(_codebook(classes).codes_of(cells))
+
+
+def _task_asked_for(options: ColumnOptions) -> Task | None:
+    """Find the task that is named, or that another setting implies."""
+    task, source = options.task, option("task", options.task)
+    for setting, implied in _IMPLIED_TASKS.items():
+        if getattr(options, setting) is None:
+            continue
+        if task not in (None, implied):
+            raise InputError(
+                f"{option(setting)} is for {implied} trees, so it cannot go with {source}."
+            )
+        task, source = implied, option(setting)
+    return task
+
+
+def refuse_first(
+    table: Table, is_faulty: Mask, values: Floats, noun: str, name: str, advice: str
+) -> None:
+    """Refuse the first of any faulty values in a column, by its line."""
+    if is_faulty.any():
+        row = int(np.argmax(is_faulty))
+        found = "missing" if np.isnan(values[row]) else number_text(values[row])
+        raise InputError(f"{table.place(row)}: the {noun} in column {name!r} is {found}. {advice}")
 
 
 def encode_target(table: Table, name: str, target: Target, reading: ReadingOptions) -> Floats:
     """Read a later table's targets: NaN where there is none, and `n_classes` for a new class."""
     if not target.classes:
-        return _within_range(table, name, _numbers(table, name, reading, target)[0])
+        return _within_range(table, name, read_numbers(table, name, reading, target)[0])
     cells = Cells.of(table.frame[name]).without(_NO_CLASS.difference(target.classes))
     codebook = _codebook(target.classes)
     codes = codebook.codes_of(cells)
@@ -124,14 +151,9 @@ def are_weights(weights: Floats) -> Mask:
 
 
 def row_weights(table: Table, name: str, reading: ReadingOptions) -> Floats:
-    weights, _ = _numbers(table, name, reading)
-    if not (usable := are_weights(weights)).all():
-        row = int(np.argmin(usable))
-        found = "missing" if np.isnan(weights[row]) else number_text(weights[row])
-        raise InputError(
-            f"{table.place(row)}: the weight in column {name!r} is {found}. Weights must be "
-            f"{WEIGHT_RANGE}, or 0 for a row that should not count."
-        )
+    weights, _ = read_numbers(table, name, reading)
+    advice = f"Weights must be {WEIGHT_RANGE}, or 0 for a row that should not count."
+    refuse_first(table, ~are_weights(weights), weights, "weight", name, advice)
     if not weights.any():
         raise InputError(f"{table.name}: every weight in column {name!r} is zero.")
     return weights
@@ -145,7 +167,7 @@ def in_rows(weights: Floats) -> Floats:
     return relative / relative[relative > 0].mean()
 
 
-def _numbers(
+def read_numbers(
     table: Table, name: str, reading: ReadingOptions, trained: Target | None = None
 ) -> tuple[Floats, Target]:
     """Read a column of numbers, and how they are written. Infinity is a gap."""

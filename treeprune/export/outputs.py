@@ -12,7 +12,7 @@ PREDICTION, LEAF = "prediction", "leaf"
 
 def figures_of(tree: Model) -> dict[str, Floats]:
     """Give each node's value in the columns between the prediction and the leaf."""
-    return tree.outcome.output_columns(tree.outcome.outputs)
+    return tree.outcome.output_columns()
 
 
 def chosen_columns(tree: Model, words: Sequence[str]) -> list[str]:

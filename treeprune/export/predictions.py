@@ -25,7 +25,8 @@ _PIECE_ROWS = 10_000
 
 class _Answer(NamedTuple):
     prediction: str | float
-    probabilities: list[float]
+    # The outcome's output columns.
+    figures: list[float]
     leaf: int
     rule: str | None
 
@@ -36,12 +37,14 @@ class _Answers:
     def __init__(self, tree: Model, explain: bool, write: Callable[[_Answer], str]) -> None:
         self._tree, self._write = tree, write
         self._paths = Paths(tree) if explain else None
+        self._is_unblended = np.isin(list(tree.outcome.output_columns()), tree.outcome.unblended)
         self._by_leaf = np.empty(tree.n_nodes, object)
         self._is_written = np.zeros(tree.n_nodes, bool)
 
     def texts(self, batch: Batch, rows: slice) -> list[str]:
         reached = batch.predictions.reached[rows]
-        is_whole = self._tree.nodes.is_leaf[reached]
+        # With exposures, the rows of one leaf differ.
+        is_whole = self._tree.nodes.is_leaf[reached] & (batch.predictions.exposures is None)
         new = np.flatnonzero(is_whole & ~self._is_written[reached])
         leaves, first = np.unique(reached[new], return_index=True)
         self._by_leaf[leaves] = self._written(batch, (rows.start + new[first]).tolist())
@@ -54,10 +57,14 @@ class _Answers:
     def _written(self, batch: Batch, rows: list[int]) -> np.ndarray:
         tree, made = self._tree, batch.predictions
         predictions = tree.outcome.named(made.values[rows])
-        outputs = made.outputs[made.entry[rows], : tree.schema.n_classes].tolist()
+        by_entry = (
+            made.outputs[:, : tree.schema.n_classes] if made.columns is None else made.columns
+        )
+        figures = by_entry[made.entry[rows]]
+        figures[np.ix_(made.entry[rows] >= tree.n_nodes, self._is_unblended)] = np.nan
         leaves = tree.nodes.ids[made.reached[rows]].tolist()
         rules = (self._rule(batch, row) for row in rows)
-        answers = map(_Answer, predictions, outputs, leaves, rules)
+        answers = map(_Answer, predictions, figures.tolist(), leaves, rules)
         return np.array(list(map(self._write, answers)), object)
 
     def _rule(self, batch: Batch, row: int) -> str | None:
@@ -78,7 +85,7 @@ class _Answers:
 
 
 def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -> Iterator[str]:
-    """Write the kept columns, the prediction, each class's probability, the leaf and the rule."""
+    """Write the kept columns, the prediction, the outcome's columns, the leaf and the rule."""
 
     def cell(text: str) -> str:
         if text.isalnum():
@@ -87,12 +94,12 @@ def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -
         return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
     def line_end(answer: _Answer) -> str:
-        prediction, probabilities, leaf, rule = answer
-        first = cell(prediction) if isinstance(prediction, str) else number_text(prediction)
+        prediction, figures, leaf, rule = answer
+        first = cell(prediction) if isinstance(prediction, str) else _figure_text(prediction)
         last = [] if rule is None else [cell(rule)]
-        return ",".join([first, *map(number_text, probabilities), str(leaf), *last])
+        return ",".join([first, *map(_figure_text, figures), str(leaf), *last])
 
-    own = ["prediction", *(f"probability_{name}" for name in tree.schema.target.classes), "leaf"]
+    own = ["prediction", *tree.outcome.output_columns(), "leaf"]
     if settings.explain:
         own.append("rule")
     answers = _Answers(tree, settings.explain, line_end)
@@ -107,12 +114,16 @@ def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -
 
 def predictions_json(tree: Model, batches: Iterable[Batch], settings: Settings) -> Iterator[str]:
     """Write one object, with a line for each row."""
+    classes = tree.schema.target.classes
+    names = classes or list(tree.outcome.output_columns())
 
     def members(answer: _Answer) -> str:
-        by_class = dict(zip(tree.schema.target.classes, answer.probabilities, strict=True))
-        fields = answer._asdict() | {"probabilities": by_class or None}
-        if answer.rule is None:
-            del fields["rule"]
+        figures = dict(zip(names, answer.figures, strict=True))
+        fields: dict[str, object] = {"prediction": answer.prediction}
+        fields |= {"probabilities": figures} if classes else {"probabilities": None} | figures
+        fields["leaf"] = answer.leaf
+        if answer.rule is not None:
+            fields["rule"] = answer.rule
         return _json(fields)[1:-1]
 
     answers = _Answers(tree, settings.explain, members)
@@ -131,6 +142,10 @@ def predictions_json(tree: Model, batches: Iterable[Batch], settings: Settings) 
             yield separator + "{" + "},\n{".join(texts) + "}"
             separator = ",\n"
     yield "\n]}\n"
+
+
+def _figure_text(value: float) -> str:
+    return "" if value != value else number_text(value)
 
 
 def _pieces(batch: Batch) -> Iterator[slice]:

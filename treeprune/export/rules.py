@@ -32,7 +32,7 @@ def _heading(tree: Model) -> str:
 def _rules(tree: Model) -> Iterator[str]:
     nodes, leaves = tree.nodes, tree.nodes.widest_leaves()
     tests = {leaf: "\n  and  ".join(texts) for leaf, texts in Paths(tree).of_every_leaf()}
-    target, shown = as_word(tree.schema.target.name), cache(number)
+    target, shown = tree.outcome.predicted_name(as_word), cache(number)
     answers = [
         as_word(answer) if isinstance(answer, str) else f"{answer:.10g}"
         for answer in tree.outcome.named(tree.outcome.decisions)

@@ -14,6 +14,7 @@ from treeprune.growing.level import Level
 from treeprune.growing.presorted import Presorted, Sample
 from treeprune.growing.search import Splits, rate
 from treeprune.growing.splitter import splitter_for
+from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.support.advice import suggestion
 from treeprune.tree.history import Recipe
 from treeprune.tree.model import Model
@@ -87,10 +88,11 @@ def with_cuts(train: Dataset, wishes: Mapping[str, float | str]) -> Schema:
 
 def _learned_cut(train: Dataset, at: int, wish: object) -> float:
     schema = Schema(train.schema.target, train.schema.columns[at : at + 1])
-    alone = Dataset(schema, train.values[at : at + 1], train.targets, train.row_weights)
+    alone = Dataset(schema, train.values[at : at + 1], **train.row_arrays())
     sample = Sample.of(alone)
     if wish == "half-max":
         return float(np.nan_to_num(np.fmax.reduce(alone.values[0, sample.rows]))) / 2
-    recipe = Recipe("cart", "entropy" if schema.n_classes else "sse", "fractional")
+    criterion = "entropy" if schema.n_classes else ALGORITHMS["cart"].criteria[schema.task][0]
+    recipe = Recipe("cart", criterion, "fractional")
     split = candidates(alone, recipe, sample)[1][0].split
     return 0.0 if split is None or split.threshold is None else split.threshold

@@ -14,6 +14,7 @@ from treeprune.support.arrays import Floats
 
 # Whole weights up to this much per row look x·lg x up in a table.
 _TABLE_PER_ROW = 16
+_BIT_DEVIANCE = 2 * np.log(2)
 
 
 class SquaredError(Criterion):
@@ -23,6 +24,25 @@ class SquaredError(Criterion):
             slots.sum_numbers, targets=level.targets, amounts=level.amounts, totals=level.totals,
             stats=level.stats, size=level.size, impurity=level.impurity, scale=level.scale,
         )  # fmt: skip
+
+
+class Poisson(Criterion):
+    poisson = True
+
+    def __init__(self, data: Dataset) -> None:
+        self.exposures, self.reweighs = data.exposures, data.exposures is not None
+
+    def sum_up(self, level: Level) -> None:
+        level.stats = np.zeros((len(level), 3))
+        if self.exposures is not None:
+            level.weights = level.sizes * self.exposures[level.rows]
+        level.run(
+            slots.sum_counts, targets=level.targets, weights=level.weights, amounts=level.amounts,
+            totals=level.totals, stats=level.stats, size=level.size, impurity=level.impurity,
+        )  # fmt: skip
+        level.weight, level.stats[:, 2] = level.stats[:, 1].copy(), level.impurity * _BIT_DEVIANCE
+        # Scaled gains are divided by the weight, and users expect a deviance per row.
+        level.scale = _BIT_DEVIANCE * level.weight / np.maximum(level.size, 1e-300)
 
 
 class Gini(Criterion):
@@ -56,7 +76,7 @@ class Entropy(Gini):
 
 
 CRITERIA: dict[CriterionName, Callable[[Dataset], Criterion]] = {
-    "sse": lambda data: SquaredError(), "gini": Gini, "entropy": Entropy,
+    "sse": lambda data: SquaredError(), "gini": Gini, "entropy": Entropy, "poisson": Poisson,
 }  # fmt: skip
 
 

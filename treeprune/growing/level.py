@@ -19,6 +19,10 @@ class Criterion(ABC):
     """How nodes are summed up for the search. The kernels rate splits by squares or by entropy."""
 
     entropy = False
+    # Whether amounts are events and weights are exposures, to be rated by deviance.
+    poisson = False
+    # Whether a slot's weight in the search can differ from its size, other than through costs.
+    reweighs = False
     # 0 if the search sees one channel of amounts.
     n_classes = 0
     # What each class's weight is multiplied by in the search, if mistakes have costs.
@@ -74,7 +78,8 @@ class Level:
         np.concatenate([sample.rows for sample in samples], out=level.rows)
         np.concatenate([sample.weights for sample in samples], out=level.sizes)
         np.concatenate([sample.targets for sample in samples], out=level.targets)
-        level.unweighted = criterion.cost_factors is None and bool(np.all(level.sizes == 1))
+        is_plain = criterion.cost_factors is None and not criterion.reweighs
+        level.unweighted = is_plain and bool(np.all(level.sizes == 1))
         criterion.sum_up(level)
         level.xlogx_table = criterion.xlogx_table(level)
         return level

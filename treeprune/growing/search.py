@@ -142,7 +142,7 @@ def _shared(level: Level, ratings: Ratings, splitter: Splitter) -> dict[str, Any
         ratings: "wanted lists gains split_infos tolerance",
         splitter: "min_leaf fractional c45",
         splitter.table: "values is_category",
-        level.criterion: "entropy",
+        level.criterion: "entropy poisson",
     }
     return {name: getattr(owner, name) for owner, names in owners.items() for name in names.split()}
 

@@ -306,7 +306,7 @@ class CategorySearch(Search):
         best: index = -1
         for i in range(self.n_groups):
             amount = self.tallies[GROUPS + i, CHANNELS + channel]
-            self.keys[i] = amount / self.tallies[GROUPS + i, WEIGHT]
+            self.keys[i] = amount / max(self.tallies[GROUPS + i, WEIGHT], 1e-300)
         self._sort(self.n_groups)
         self._clear(LEFT)
         for i in range(self.n_groups - 1):

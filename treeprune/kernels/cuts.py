@@ -227,7 +227,7 @@ class CutSearch(Search):
     @exceptval(check=False)
     def _scan(self, first: index, last: index, left_weight: double) -> cython.void:
         """Improve on the best cut with any from first to last, adding rows to the left tally."""
-        if first > last:
+        if first > last or self.total_weight <= 0:
             return
         if self.n_channels == 1:
             self._scan_squared_error(first, last, left_weight)
@@ -242,7 +242,7 @@ class CutSearch(Search):
     def _scan_squared_error(self, first: index, last: index, left_weight: double) -> cython.void:
         """Scan for the best fall in squared error, which is excess² · weight / balance.
 
-        For entropy on two classes that is only a screen, as χ² bounds the gain from above.
+        For counts, and entropy on two classes, that only screens, as χ² bounds the gain from above.
         """
         i: index = self.start
         k: index
@@ -253,7 +253,9 @@ class CutSearch(Search):
         step: double = 1 if self.entropy else sqrt(2.0)
         fall: double = self.share * step
         to_bar: double = 1 / weight
-        if self.entropy:
+        if self.poisson:
+            to_bar *= LN2 * NEARLY * mean
+        elif self.entropy:
             to_bar *= LN2 * NEARLY * max((self.share + mean) * (1 - self.share - mean), 0.0)
         bar: double = self.bar * to_bar
         while i < last:
@@ -296,7 +298,9 @@ class CutSearch(Search):
                 excess += self.amounts[slot] - row_weight * mean
                 balance = left_weight * (weight - left_weight)
                 if excess * excess >= bar * balance and balance > 0 and self._allows(k + 1, first):
-                    if self.entropy:
+                    if self.poisson:
+                        gain = self._poisson_gain(excess, left_weight, mean)
+                    elif self.entropy:
                         gain = self._two_class_gain(excess, left_weight, self.share + mean)
                     else:
                         gain = excess * excess * weight / balance
@@ -304,6 +308,20 @@ class CutSearch(Search):
                         self._keep(gain, k + 1, left_weight)
                         bar = self.bar * to_bar
             i += BLOCK
+
+    @cfunc
+    @inline
+    @nogil
+    @exceptval(check=False)
+    def _poisson_gain(self, excess: double, left_weight: double, rate: double) -> double:
+        """Find the bits gained, given the node's rate and the excess of events on the left."""
+        left, right = rate * left_weight, rate * (self.total_weight - left_weight)
+        gain: double = 0
+        if left > 0 and left + excess > 0:
+            gain += (left + excess) * log2((left + excess) / left)
+        if right > 0 and right - excess > 0:
+            gain += (right - excess) * log2((right - excess) / right)
+        return gain
 
     @cfunc
     @inline

@@ -11,5 +11,5 @@ cdef class Search:
     cdef int[::1] rows, channels, width
     cdef double[::1] sizes, weights, amounts, size, weight, impurity, tolerance
 
-    cdef bint unweighted, entropy, fractional, c45
+    cdef bint unweighted, entropy, poisson, fractional, c45
     cdef double min_leaf, slack, gain

@@ -20,7 +20,7 @@ class Search:
         starts: longlong[::1], rows: int32[::1], sizes: double[::1], weights: double[::1],
         amounts: double[::1], channels: int32[::1], width: int32[::1], size: double[::1],
         weight: double[::1], impurity: double[::1], unweighted: bint, min_leaf: double,
-        entropy: bint, fractional: bint, c45: bint,
+        entropy: bint, poisson: bint, fractional: bint, c45: bint,
     ) -> None:  # fmt: skip
         self.wanted, self.lists, self.tolerance = wanted, lists, tolerance
         self.gains, self.split_infos = gains, split_infos
@@ -29,7 +29,10 @@ class Search:
         self.amounts, self.channels, self.width = amounts, channels, width
         self.size, self.weight, self.impurity = size, weight, impurity
         self.unweighted, self.min_leaf = unweighted, min_leaf
-        self.entropy, self.fractional, self.c45 = entropy, fractional, c45
+        # Poisson deviance is an entropy in one channel: the amounts are events, and the weights
+        # are exposures.
+        self.entropy, self.poisson = entropy or poisson, poisson
+        self.fractional, self.c45 = fractional, c45
 
 
 def first_best(scores: double[:, ::1], tolerance: double[::1]) -> np.ndarray:

@@ -51,6 +51,34 @@ def sum_numbers(
             stats[node, 1] = squares * span * span
 
 
+def sum_counts(
+    first: index, stop: index, *, starts: longlong[::1], targets: double[::1], sizes: double[::1],
+    weights: double[::1], amounts: double[::1], totals: double[::1], stats: double[:, ::1],
+    size: double[::1], impurity: double[::1],
+) -> None:  # fmt: skip
+    """Sum up each node's events and exposure, which are the weights, and its deviance in bits."""
+    node: index
+    slot: index
+    with cython.nogil:
+        for node in range(first, stop):
+            start, end = starts[node], starts[node + 1]
+            weight = events = exposure = bits = 0.0
+            for slot in range(start, end):
+                amounts[slot] = sizes[slot] * targets[slot]
+                weight += sizes[slot]
+                events += amounts[slot]
+                exposure += weights[slot]
+            size[node], stats[node, 0], stats[node, 1] = weight, events, exposure
+            if events == 0:
+                continue
+            for slot in range(start, end):
+                if amounts[slot] > 0:
+                    bits += amounts[slot] * log2(amounts[slot] / weights[slot] * exposure / events)
+            totals[start] = events
+            if bits > 1e-13 * events:  # any less is rounding
+                impurity[node] = bits
+
+
 def sum_classes(
     first: index, stop: index, *, starts: longlong[::1], targets: double[::1], sizes: double[::1],
     weights: double[::1], amounts: double[::1], channels: int32[::1], totals: double[::1],

@@ -3,12 +3,14 @@
 from treeprune.data.schema import Schema
 from treeprune.outcomes.base import Outcome
 from treeprune.outcomes.classes import Classes, is_imbalanced
+from treeprune.outcomes.counts import Counts
 from treeprune.outcomes.numbers import Numbers
 from treeprune.outcomes.risks import Risks
 from treeprune.settings.fields import Task
 from treeprune.support.arrays import Floats
 
-OUTCOMES: dict[Task, type[Outcome]] = {kind.task: kind for kind in (Classes, Numbers)}
+_KINDS: tuple[type[Outcome], ...] = (Classes, Numbers, Counts)
+OUTCOMES: dict[Task, type[Outcome]] = {kind.task: kind for kind in _KINDS}
 
 
 def kind_of(schema: Schema, root: Floats) -> type[Outcome]:

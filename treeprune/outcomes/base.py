@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Target
 from treeprune.kernels import walks
+from treeprune.outcomes.follow_up import FollowUp
 from treeprune.outcomes.measures import MEASURES, Measure
 from treeprune.outcomes.scores import Pool, Score
 from treeprune.settings.fields import CriterionName, Loss, Task
 from treeprune.support.arrays import Floats, Ints, Mask
-from treeprune.support.figures import texts_of, value_texts, weight_text
+from treeprune.support.figures import rate_text, texts_of, value_texts, weight_text
 
 # A field of every node's record in the tree file, by name.
 Fields: TypeAlias = dict[str, list[Any]]
@@ -58,11 +59,16 @@ class Predictions:
     outputs: Floats
     support: Floats
     decisions: NDArray[Any]
+    # By entry, if they were asked for: the outcome's `output_columns`.
+    columns: Floats | None = None
+    # By row, what its rate is multiplied by to predict a count.
+    exposures: Floats | None = None
 
     @cached_property
     def values(self) -> NDArray[Any]:
         """Each row's class index or number."""
-        return self.decisions[self.entry]
+        values = self.decisions[self.entry]
+        return values if self.exposures is None else values * self.exposures
 
     @property
     def probabilities(self) -> Floats:
@@ -79,9 +85,11 @@ class Outcome(ABC):
     task: ClassVar[Task]
     # The losses that it can be pruned by.
     losses: ClassVar[tuple[Loss, ...]]
-    # The fields of Score that it fills, the headline first, and the one that describes a leaf.
+    # The fields of Score that it fills, the headline and the loss first, and a leaf's own.
     figures: ClassVar[tuple[str, ...]]
     leaf_figure: ClassVar[str]
+    # The output columns that are no average, so that a blended row has none.
+    unblended: ClassVar[tuple[str, ...]] = ()
 
     target: Target
     criterion: CriterionName
@@ -90,6 +98,7 @@ class Outcome(ABC):
     stats: Floats
     # Outputs to give in place of those that follow from `stats`.
     estimates: Floats | None
+    follow_up: FollowUp | None = None
 
     # Predictions
 
@@ -123,8 +132,8 @@ class Outcome(ABC):
         """Give predictions as Python users expect them."""
         return decisions
 
-    def output_columns(self, outputs: Floats) -> dict[str, Floats]:
-        """Give the columns that `predict` writes between the prediction and the leaf, by name."""
+    def output_columns(self) -> dict[str, Floats]:
+        """Give by node the columns that `predict` writes between the prediction and the leaf."""
         return {}
 
     def utilities(self, outputs: Floats) -> tuple[Floats, float]:
@@ -280,6 +289,14 @@ class Outcome(ABC):
     def event_name(self) -> str:
         """What a risk tree watches for. Other trees have no such name."""
         return ""
+
+    def predicted_name(self, quoted: Callable[[str], str] = str) -> str:
+        """Say what a node's answer is, with the names of columns quoted."""
+        return quoted(self.target.name)
+
+    def rate_text(self, rate: float) -> str:
+        """Write a rate of events."""
+        return rate_text(rate)
 
     def scale_texts(self, values: Floats) -> list[str]:
         """Write values of `colour_scale`, for a legend."""

@@ -104,9 +104,9 @@ class Classes(Outcome):
     def typed(self, decisions: Ints) -> NDArray[Any]:
         return _typed_classes(self.target.classes)[decisions]
 
-    def output_columns(self, outputs: Floats) -> dict[str, Floats]:
+    def output_columns(self) -> dict[str, Floats]:
         names = (f"probability_{name}" for name in self.target.classes)
-        return dict(zip(names, outputs.T, strict=True))
+        return dict(zip(names, self.outputs.T, strict=True))
 
     def utilities(self, outputs: Floats) -> tuple[Floats, float]:
         if (costs := self._costs) is None:

@@ -28,6 +28,24 @@ def mean_interval(values: Floats, weights: Floats) -> tuple[float, float]:
     return mean - half, mean + half
 
 
+def explained_interval(losses: Floats, null: Floats, weights: Floats) -> tuple[float, float]:
+    """Bound the share of the null losses that is explained, by the delta method."""
+    mean = np.average(null, weights=weights)
+    left = np.average(losses, weights=weights) / mean
+    low, high = mean_interval(1 - left + (left * null - losses) / mean, weights)
+    return low, min(high, 1.0)
+
+
+def poisson_interval(events: Floats, exposure: Floats) -> tuple[Floats, Floats]:
+    """Bound each rate at 95%, by Garwood's exact interval. It is NaN without exposure."""
+    from scipy.special import gammaincinv
+
+    distinct, place = np.unique(events, return_inverse=True)
+    low, high = np.nan_to_num(gammaincinv(distinct, 0.025)), gammaincinv(distinct + 1, 0.975)
+    exposure = np.where(exposure > 0, exposure, np.nan)
+    return low[place] / exposure, high[place] / exposure
+
+
 def share_interval(hits: Mask, weights: Floats) -> tuple[float, float]:
     rows = np.array(effective_rows(weights))
     low, high = wilson_interval(np.average(hits, weights=weights) * rows, rows)

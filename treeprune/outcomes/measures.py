@@ -70,4 +70,16 @@ MEASURES = {
     "r2": Measure(
         "R²", "explains {} of the variance", "", lambda score: score.r2, is_share=True
     ),
+    "deviance": Measure(
+        "mean deviance", "has a mean deviance of {} (lower is better)", "total deviance",
+        lambda score: score.deviance,
+    ),
+    "d2": Measure(
+        "D²", "explains {} of the loss of one answer for all rows (D²)", "",
+        lambda score: score.d2, is_share=True,
+    ),
+    "actual_to_expected": Measure(
+        "actual/expected", "has {} times the events that it expects", "",
+        lambda score: score.actual_to_expected,
+    ),
 }  # fmt: skip

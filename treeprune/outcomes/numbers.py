@@ -21,7 +21,7 @@ from treeprune.outcomes.base import (
     Routed,
     per_weight,
 )
-from treeprune.outcomes.intervals import mean_interval
+from treeprune.outcomes.intervals import explained_interval, mean_interval
 from treeprune.outcomes.measures import MEASURES, Measure
 from treeprune.outcomes.scores import Pool, Score
 from treeprune.settings.fields import Loss
@@ -186,9 +186,7 @@ def _intervals(errors: Floats, data: Dataset, score: Score) -> dict[str, tuple[f
     weights = data.weights
     (low, high), (least, most) = (mean_interval(own, weights) for own in (errors**2, abs(errors)))
     found = {"rmse": (sqrt(max(low, 0)), sqrt(high)), "mae": (max(least, 0), most)}
-    if score.r2 is not None:  # by the delta method, as R² is one less a ratio of means
+    if score.r2 is not None:
         spread = (data.targets - np.average(data.targets, weights=weights)) ** 2
-        influence = ((1 - score.r2) * spread - errors**2) / np.average(spread, weights=weights)
-        low, high = mean_interval(score.r2 + influence, weights)
-        found["r2"] = low, min(high, 1.0)
+        found["r2"] = explained_interval(errors**2, spread, weights)
     return found

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from treeprune.data.dataset import Dataset
 from treeprune.settings.fields import Names
-from treeprune.support.arrays import Ints
+from treeprune.support.arrays import Floats, Ints
 from treeprune.support.figures import number, share
 
 
@@ -40,6 +40,13 @@ class Score(Struct):
     recall: float | None = None
     ks: float | None = None
     average_precision: float | None = None
+    # The mean Poisson deviance, and the events over those that the tree expects.
+    deviance: float | None = None
+    actual_to_expected: float | None = None
+    # The share of the deviance, or of the pinball loss, that the tree explains.
+    d2: float | None = None
+    # Harrell's C.
+    concordance: float | None = None
     # If the score is cross-validated: the folds, and the headline's standard deviation.
     folds: int | None = None
     spread: float | None = None
@@ -53,8 +60,9 @@ class Score(Struct):
 
     @property
     def headline(self) -> float | None:
-        """The headline figure: accuracy, or R²."""
-        return self.r2 if self.accuracy is None else self.accuracy
+        """The headline figure: accuracy, R², concordance or D²."""
+        figures = self.accuracy, self.r2, self.concordance, self.d2
+        return next((figure for figure in figures if figure is not None), None)
 
 
 @dataclass(frozen=True)
@@ -80,11 +88,21 @@ class Pool:
         known = [score for score in self.scores if getattr(score, name) is not None]
         return ratio(sum(getattr(s, name) * s.weight for s in known), sum(s.weight for s in known))
 
+    def explained(self, name: str, null: Floats, data: Dataset) -> float | None:
+        """Give the D² of a mean loss, against these losses of the rows under one prediction."""
+        own = [(getattr(s, name) * s.weight, s.d2) for s in self.scores]
+        whole = float(data.weights @ null)
+        if data.times is not None:  # a trend between the folds is nothing that the trees foresaw
+            by_fold = (loss / (1 - d2) for loss, d2 in own if loss and d2 is not None)
+            whole = sum(by_fold) / self.repeats or whole
+        return explained(sum(loss for loss, _ in own) / self.repeats, whole)
+
 
 # How each figure is named and written in tables.
 FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "accuracy": ("accuracy", share), "base_rate": ("base rate", share), "r2": ("R²", share),
-    "sse": ("SSE", number),
+    "concordance": ("concordance", share), "d2": ("D²", share), "sse": ("SSE", number),
+    "deviance": ("deviance", number), "actual_to_expected": ("actual/expected", share),
     "rmse": ("RMSE", number), "mae": ("MAE", number), "cost": ("cost", number),
     "auc": ("AUC", share), "log_loss": ("log loss", share), "ks": ("KS", share),
     "average_precision": ("average precision", share), "precision": ("precision", share),
@@ -109,3 +127,7 @@ def confusion(
 
 def ratio(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
+
+
+def explained(loss: float, null: float) -> float | None:
+    return 1 - loss / null if null > 0 else None

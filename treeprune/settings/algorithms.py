@@ -7,6 +7,10 @@ from treeprune.settings.fields import CriterionName, Missing, Task
 
 _ANY_GAPS: tuple[Missing, ...] = ("direction", "fractional", "impute")
 _SHARED_GAPS: tuple[Missing, ...] = ("fractional", "direction", "impute")
+_QUANTITIES: dict[Task, tuple[CriterionName, ...]] = {
+    "regression": ("sse",),
+    "count": ("poisson",),
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Algorithm:
 # The algorithm of `fit`.
 DISTILLED = Algorithm(
     "distilled",
-    {"classification": ("entropy", "gini"), "regression": ("sse",)},
+    {"classification": ("entropy", "gini"), **_QUANTITIES},
     grower="treeprune.growing.distilled.grower:grow_each",
     missing=("direction", "impute"),
     options=("favor", "max_leaves", "loss", "seed"),
@@ -46,7 +50,7 @@ DISTILLED = Algorithm(
     folds=5,
 )
 _RECORDS = [
-    Algorithm("cart", {"classification": ("gini", "entropy"), "regression": ("sse",)}),
+    Algorithm("cart", {"classification": ("gini", "entropy"), **_QUANTITIES}),
     Algorithm(
         "c45", {"classification": ("entropy",)}, "treeprune.growing.c45:C45",
         multiway=True, missing=_SHARED_GAPS, min_leaf=2.0,

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 else:
     Source = Any  # naming a frame here would make --help import pandas
 
-Task = Literal["classification", "regression"]
-CriterionName = Literal["gini", "entropy", "sse"]
+Task = Literal["classification", "regression", "count"]
+CriterionName = Literal["gini", "entropy", "sse", "poisson"]
 Missing = Literal["direction", "fractional", "impute"]
 Loss = Literal["errors", "brier", "log", "impurity"]
 

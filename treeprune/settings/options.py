@@ -58,6 +58,8 @@ class ColumnOptions(Options, frozen=True):
         "Columns", "The column to predict.")] = None
     task: Annotated[Task | None, about(
         "Columns", "The kind of tree. Default: inferred from the target.")] = None
+    exposure: Annotated[str | None, about(
+        "Columns", "A column of what each count is per, such as years insured.")] = None
     features: Annotated[Names, about(
         "Columns", "Use only these columns. Equal splits go to the first named.")] = ()
     drop: Annotated[Names, about(
@@ -117,8 +119,8 @@ class GrowthOptions(SizeOptions, frozen=True):
     algorithm: Annotated[str, about(
         "Growth", "How to grow the tree.", among=ALGORITHMS)] = "cart"
     criterion: Annotated[CriterionName | None, about(
-        "Growth", "The impurity that splits lower. Default: sse in regression, else gini for "
-        "cart and entropy for the others.")] = None
+        "Growth", "The impurity that splits lower. Default: for classes, gini for cart and "
+        "entropy for the others. Each other task has only one.")] = None
     missing: Annotated[Missing | None, about(
         "Growth", "What gaps do. Default: fractional for c45, id3 and oblivious, else "
         "direction.")] = None
@@ -183,6 +185,12 @@ class Gates(Options, frozen=True):
         "Gates", "Fail above this SSE.")] = None
     max_rmse: Annotated[Amount | None, about(
         "Gates", "Fail above this RMSE.")] = None
+    max_mae: Annotated[Amount | None, about(
+        "Gates", "Fail above this mean absolute error.")] = None
+    max_deviance: Annotated[Amount | None, about(
+        "Gates", "Fail above this mean Poisson deviance.")] = None
+    min_d2: Annotated[Annotated[float, Meta(ge=-1e300, le=1)] | None, about(
+        "Gates", "Fail below this D², the share of the loss that the tree explains.")] = None
     max_cost: Annotated[Amount | None, about(
         "Gates", "Fail above this total cost, under the tree's costs.")] = None
     max_drift: Annotated[Amount | None, about(

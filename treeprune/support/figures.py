@@ -45,6 +45,11 @@ def significant(value: float, digits: int) -> str:
     return f"{value:,.0f}" if "e+" in text and abs(value) < 1e15 else text
 
 
+def brief(value: float) -> str:
+    """Write a figure to three significant digits, or a dash if there is none."""
+    return "–" if value != value else significant(value, 3)
+
+
 def texts_of(text_of: Callable[[float], str], values: Floats) -> list[str]:
     """Apply `text_of` to each value, once for each distinct one."""
     distinct, places = np.unique(values, return_inverse=True)

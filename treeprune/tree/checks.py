@@ -19,6 +19,8 @@ def check_header(
 ) -> None:
     target, count = schema.target, schema.n_classes
     Damaged.unless(_distinct(target.classes), "a class is repeated")
+    Damaged.unless((schema.task == "classification") == (count > 0), "the task and classes differ")
+    Damaged.unless(target.exposure is None or schema.task == "count", "only counts have exposure")
     Damaged.unless(
         _distinct([target.name, *(c.name for c in schema.columns)]), "a column is repeated"
     )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from treeprune.kernels import walks
+from treeprune.outcomes.follow_up import FollowUp
 from treeprune.settings.methods import METHODS
 from treeprune.support.arrays import Floats, Ints, Mask, ranges, starts_of
 
@@ -53,6 +54,8 @@ class Nodes:
     stats: Floats
     # Class probabilities or values to predict, where they are not simply those of `stats`.
     estimates: Floats | None = None
+    # In survival, the training times by leaf. `collapse` keeps them, and `take` cannot.
+    follow_up: FollowUp | None = None
 
     def __post_init__(self) -> None:
         for array in self._arrays().values():
@@ -148,8 +151,13 @@ class Nodes:
     def collapse(self, cut: Mask, reason: str) -> "Nodes":
         """Make leaves of these nodes."""
         cut = cut & ~self.is_leaf
-        kept = np.flatnonzero(~self.below(cut))
-        return self.take(kept, cut[kept], reason)
+        is_kept = ~self.below(cut)
+        pruned = self.take(np.flatnonzero(is_kept), cut[is_kept], reason)
+        if self.follow_up is None:
+            return pruned
+        new_index = np.where(is_kept & (cut | self.is_leaf), np.cumsum(is_kept) - 1.0, 0)
+        leaves = self.sum_down(new_index).astype(np.int64)[self.follow_up.node]
+        return pruned.replace(follow_up=self.follow_up._replace(node=leaves))
 
     def take(self, indices: Ints, cut: Mask | None = None, reason: str = "") -> "Nodes":
         """Take these nodes, which must form a tree, with the `cut` ones made leaves."""
@@ -181,13 +189,14 @@ class Nodes:
     @staticmethod
     def concatenate(parts: Sequence["Nodes"]) -> "Nodes":
         names = parts[0]._arrays()
-        return Nodes(**{name: np.concatenate([vars(p)[name] for p in parts]) for name in names})
+        joined: dict[str, Any] = {n: np.concatenate([vars(p)[n] for p in parts]) for n in names}
+        return Nodes(**joined)
 
     def _arrays(self) -> dict[str, Any]:
         return {name: array for name in _FIELDS if (array := getattr(self, name)) is not None}
 
 
-_FIELDS = [field.name for field in fields(Nodes)]
+_FIELDS = [field.name for field in fields(Nodes) if field.name != "follow_up"]
 
 
 def leaf_reasons() -> tuple[str, ...]:

@@ -67,11 +67,12 @@ def sums_by_node(nodes: Nodes, values: Floats, amounts: Floats) -> Floats:
     return sums
 
 
-def predict(tree: Model, values: Floats) -> Predictions:
-    """Predict from encoded values, columns by rows."""
+def predict(tree: Model, values: Floats, columns: Floats | None = None) -> Predictions:
+    """Predict from encoded values, columns by rows. Any `columns` by node are blended too."""
     nodes, outcome = tree.nodes, tree.outcome
     reached = entry = descend(nodes, values)
     outputs, support = [outcome.outputs], [nodes.weight]
+    figures = [] if columns is None else [columns]
     for pieces in spread(nodes, values, reached):
         starts = np.flatnonzero(np.diff(pieces.rows, prepend=-1))
         rows = pieces.rows[starts]
@@ -80,10 +81,15 @@ def predict(tree: Model, values: Floats) -> Predictions:
         shares = _shares(pieces, starts, len(nodes))
         outputs.append(shares @ outcome.outputs)
         support.append(shares @ nodes.weight)
+        if columns is not None:
+            figures.append(shares @ columns)
     if entry is reached:
-        return Predictions(reached, entry, outcome.outputs, nodes.weight, outcome.decisions)
+        return Predictions(
+            reached, entry, outcome.outputs, nodes.weight, outcome.decisions, columns
+        )
     decisions = [outcome.decisions, *map(outcome.decide, outputs[1:])]
-    return Predictions(reached, entry, *map(np.concatenate, (outputs, support, decisions)))
+    tables = (outputs, support, decisions, figures)
+    return Predictions(reached, entry, *(np.concatenate(own) for own in tables if own))
 
 
 def _shares(pieces: Pieces, starts: Ints, n_nodes: int) -> Any:

@@ -1,11 +1,12 @@
 """Predicting the rows of a table, a chunk at a time so that memory stays flat."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from treeprune.data.events import exposures_to_predict
 from treeprune.data.matrix import stacked
 from treeprune.data.new_tables import encode_features
 from treeprune.data.schema import Schema
@@ -50,16 +51,27 @@ def predict(tree: Model, settings: Settings) -> Iterator[Batch]:
     """Predict a table in at least one batch. Before the last, it is compared with training."""
     expected, monitor = tree.schema.expected().joined(Expected(settings.keep)), Monitor(tree)
     waiting: list[Batch] = []
+    columns, exposure = _output_columns(tree), tree.schema.target.exposure
     for table in read_chunks(given_data(settings), settings.reading, expected):
         yield from waiting
         kept = {name: table.frame[name] for name in map(table.find, settings.keep)}
         with threads.limited_to(settings.jobs):
             features = _in_place(tree, table) or _encoded(tree, table, settings.reading)
-            predictions = _routed(tree, features)
+            predictions = _routed(tree, features, columns)
+        if exposure is not None:
+            exposures = exposures_to_predict(table, exposure, settings.reading)
+            predictions = replace(predictions, exposures=exposures)
         monitor.add(features.values, features.places, predictions.reached, None)
         waiting = [Batch(kept, features, predictions)]
     monitor.report(table.name, settings.reading.strict)
     yield from waiting
+
+
+def _output_columns(tree: Model) -> Floats | None:
+    """Stack the output columns by node, unless they are simply the classes' probabilities."""
+    if tree.schema.n_classes or not (columns := tree.outcome.output_columns()):
+        return None
+    return np.column_stack(list(columns.values()))
 
 
 def _encoded(tree: Model, table: Table, reading: ReadingOptions) -> Features:
@@ -91,9 +103,9 @@ def _in_place(tree: Model, table: Table) -> Features | None:
     return None if any(has_infinity) else Features(values, places - places.min())
 
 
-def _routed(tree: Model, features: Features) -> Predictions:
+def _routed(tree: Model, features: Features, columns: Floats | None) -> Predictions:
     """Predict by pointing the splits at the values, which is cheaper than moving them."""
     places = np.full(len(tree.schema.columns) + 1, -1, np.int32)
     places[tree.used_columns] = features.places
     pointed = tree.with_nodes(tree.nodes.replace(column=places[tree.nodes.column]))
-    return routing.predict(pointed, features.values)
+    return routing.predict(pointed, features.values, columns)

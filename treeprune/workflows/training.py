@@ -49,7 +49,7 @@ def read_training(settings: Settings, algorithm: Algorithm | None = None) -> Tra
     table = read_table(settings.tables.data, reading, Expected(target=columns.target))
     reserved = [
         found
-        for name in (columns.target, columns.weight)
+        for name in (columns.target, columns.weight, columns.exposure)
         if name
         for found in table.names.matches(name)
     ]

@@ -34,6 +34,14 @@ def predict(row):
 
 def predict_columns(row):
     """The columns that `treeprune predict` writes for such a row, by name."""'''
+_TIMES_EXPOSURE = '''
+    columns, exposure = per_unit(row), read_number(row, {name!r})
+    columns["prediction"] = None if exposure is None else columns["prediction"] * exposure
+    return columns
+
+
+def per_unit(row):
+    """The same columns, for one unit of exposure."""'''
 
 
 def to_python(tree: Model, columns: Sequence[str] = ()) -> str:
@@ -55,6 +63,10 @@ class _Program:
 
     def text(self) -> str:
         kinds = [column.kind for column in self._columns.values()]
+        signature = _SIGNATURE
+        if (exposure := self._tree.schema.target.exposure) is not None:
+            signature += _TIMES_EXPOSURE.format(name=exposure)
+            kinds.append("number")
         imports, definitions = bundled([*kinds, "table"] if self._has_table else kinds)
         if self._is_small:
             body = list(self._ifs())
@@ -63,7 +75,7 @@ class _Program:
             definitions.append(inspect.getsource(descend).rstrip())
         parts = [
             "\n".join([_OPENING, *imports]).rstrip(),
-            "\n    ".join([_SIGNATURE, *self._readings(), *body]),
+            "\n    ".join([signature, *self._readings(), *body]),
             *self._levels(),
             *(self._table() if self._has_table else ()),
             *definitions,
@@ -129,7 +141,7 @@ class _Program:
     def _answer(self, leaf: Node) -> dict[str, object]:
         found: dict[str, object] = {PREDICTION: leaf.prediction, LEAF: leaf.id}
         found |= {name: float(each[leaf.index]) for name, each in self._figures.items()}
-        return {name: found[name] for name in self._names}
+        return {name: _or_none(found[name]) for name in self._names}
 
     def _levels(self) -> Iterator[str]:
         if categories := [column for column in self._columns.values() if column.kind == "category"]:
@@ -145,6 +157,11 @@ class _Program:
         decision = f"best_class(CLASSES, totals, {tie!r})"
         found = {PREDICTION: decision if self._classes else "totals.get(0, 0.0)", LEAF: "IDS[node]"}
         for at, (name, each) in enumerate(self._figures.items()):
+            if name in outcome.unblended:
+                found[name] = f"{name.upper()}[node]"
+                by_leaf = np.where(self._tree.nodes.is_leaf, each, np.nan).tolist()
+                yield f"{name.upper()} = {list(map(_or_none, by_leaf))!r}"
+                continue
             # Without costs, the probabilities are the utilities.
             is_held = at < len(amounts) and np.array_equal(each, amounts[at])
             found[name] = f"totals.get({at if is_held else len(amounts)}, 0.0)"
@@ -187,6 +204,10 @@ class _Program:
                 f"({share!r}, {positions[split.column_index]}, {test!r}, {split.children.start}, "
                 f"{len(split.children)}, {split.gap_branch}, {split.unseen_branch}),"
             )
+
+
+def _or_none(value: object) -> object:
+    return value if value == value else None
 
 
 def _variables(columns: Iterable[Column]) -> Iterator[str]:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeprune.data.schema import MANY_LEVELS
+from treeprune.data.schema import MANY_LEVELS, Column
 from treeprune.export.outputs import LEAF, PREDICTION, chosen_columns, figures_of
 from treeprune.export.predictions import renamed
 from treeprune.export.sql.blends import Blends
 from treeprune.export.sql.cases import Cases
 from treeprune.export.sql.dialects import BY_BASE, SQLITE_AND_DUCKDB
+from treeprune.export.sql.ordered import read_ordered
 from treeprune.export.sql.predicates import Conditions
 from treeprune.export.sql.subqueries import Subqueries, indented, listed
 from treeprune.export.sql.syntax import Syntax
@@ -40,7 +41,7 @@ def to_sql(
     items = [
         [_kept(name, new, syntax)] for name, new in zip(kept, renamed(kept, names), strict=True)
     ]
-    outputs = _Outputs(tree, syntax, subqueries)
+    outputs = _Outputs(tree, syntax, subqueries, PREDICTION in names)
     for name in names:
         *lines, last = outputs.expression(name)
         items.append([*lines, f"{last} AS {_alias(name, syntax)}"])
@@ -69,10 +70,15 @@ def _alias(name: str, syntax: Syntax) -> str:
 class _Outputs:
     """The expression of each column that the query gives."""
 
-    def __init__(self, tree: Model, syntax: Syntax, subqueries: Subqueries) -> None:
+    def __init__(
+        self, tree: Model, syntax: Syntax, subqueries: Subqueries, with_prediction: bool
+    ) -> None:
         self._tree, self._syntax, self._figures = tree, syntax, figures_of(tree)
         self._leaves = np.flatnonzero(tree.nodes.is_leaf)
-        splits = tree.splits()
+        splits, self._exposure = tree.splits(), None
+        if (name := tree.schema.target.exposure) is not None and with_prediction:
+            cell = f"data.{syntax.stored_name(name)}"
+            self._exposure = read_ordered(Column(name, "number"), cell, syntax, subqueries)
         conditions = Conditions(tree, splits, syntax, subqueries)
         self._cases = Cases(tree, splits, conditions, syntax.dialect.nesting)
         unreadable = conditions.is_unreadable
@@ -82,11 +88,17 @@ class _Outputs:
             self._blends = Blends(tree, splits, conditions, syntax, subqueries)
 
     def expression(self, name: str) -> list[str]:
+        *lines, last = self._of_leaves(name)
+        if name == PREDICTION and self._exposure:
+            last += f" * {self._exposure.name}"
+        return [*lines, last]
+
+    def _of_leaves(self, name: str) -> list[str]:
         values = self._values(name)
         if self._tree.n_nodes == 1:
             return [values[0]]
         whens = self._cases.whens(values)
-        if self._blends is None or name == LEAF:
+        if self._blends is None or name in (LEAF, *self._tree.outcome.unblended):
             return ["CASE", *self._guard, *whens, "END"]
         whole = ["CASE", *whens, "END"]
         if name == PREDICTION:
@@ -107,5 +119,7 @@ class _Outputs:
         literals = {
             value: syntax.text(value) if isinstance(value, str) else syntax.double(value)
             for value in set(values)
+            if value == value
         }
-        return dict(zip(self._leaves.tolist(), map(literals.__getitem__, values), strict=True))
+        texts = (literals.get(value, "NULL") for value in values)
+        return dict(zip(self._leaves.tolist(), texts, strict=True))

@@ -18,7 +18,8 @@ _DAMPING = 4
 def boosted(exam: Exam, rounds: int, random: np.random.Generator, advance: Advance) -> Answers:
     """Boost a model on each fold, side by side, and average them. Each has one score."""
     table, family, data = exam.table, exam.family, exam.table.data
-    weights = data.weights / data.weights.mean()
+    weights, telling = (own / own.mean() for own in (data.weights, family.weights(data)))
+    units = telling / weights
     recipe = Recipe("cart", "sse", "direction", family.boosting_depth, _MIN_LEAF)
     splitter = RandomColumns(table, recipe, _COLUMN_CHANCE, random)
     splitter.unit = 1.0
@@ -36,14 +37,15 @@ def boosted(exam: Exam, rounds: int, random: np.random.Generator, advance: Advan
         ]
         outputs = [family.inverse_link(own[at]) for own, at in zip(scores, rows, strict=True)]
         samples = [
-            Sample(at, weights[at], truth[at] - said)
+            Sample(at, weights[at], (truth[at] - said) * units[at])
             for at, said in zip(rows, outputs, strict=True)
         ]
         for k, nodes in enumerate(grow_trees(samples, splitter)):
             leaves, variances = descend(nodes, data.values), family.variances(outputs[k])
-            curvature = np.bincount(leaves[rows[k]], samples[k].weights * variances, len(nodes))
+            curvature = np.bincount(leaves[rows[k]], telling[rows[k]] * variances, len(nodes))
             damping = _DAMPING * family.variance
             step = _RATE * nodes.weight * nodes.stats[:, MEAN] / (curvature + damping)
+            step = step.clip(-family.longest_step, family.longest_step)
             scores[k] += step[leaves]
             add_outputs(nodes, step[:, None] / len(scores), exam.lessons, on_lessons)
         advance(1)

@@ -40,7 +40,7 @@ class Distilled(Model):
 
 def distil(data: Dataset, recipe: Recipe) -> Model:
     """Grow a small tree that imitates an ensemble. Every row must have some weight."""
-    if not len(data.values) or np.all(data.targets == data.targets[0]):
+    if not len(data.values) or _is_constant(data):
         root = next(grow_trees([Sample.of(data)], Splitter(Presorted(data), recipe)))
         return Model(data.schema, root, recipe)
     effort = EFFORTS[recipe.favor]
@@ -67,6 +67,10 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
     return Distilled(
         data.schema, tree.nodes, recipe, resized=resized, teacher=_teacher_score(tree, lessons)
     )
+
+
+def _is_constant(data: Dataset) -> bool:
+    return not (np.ptp(data.targets) if data.exposures is None else data.targets.any())
 
 
 def _renumbered(nodes: Nodes, data: Dataset, recipe: Recipe) -> Model:
@@ -106,5 +110,6 @@ def _estimates(tree: Model, lessons: Lessons, teacher_weight: float) -> Floats:
     """Blend each node's own rows, which flatter it, with what the teacher says of it."""
     ones = np.ones((len(lessons.outputs), 1))
     taught, count = (sums_by_node(tree.nodes, lessons.values, a) for a in (lessons.outputs, ones))
-    share = teacher_weight / (tree.nodes.weight[:, None] + teacher_weight)
+    say = teacher_weight * lessons.family.say(tree.nodes)
+    share = (say / (tree.nodes.weight + say))[:, None]
     return tree.outcome.outputs + share * (taught / count - tree.outcome.outputs)

@@ -10,6 +10,7 @@ from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Target
 from treeprune.growing.distilled.teacher import Lessons
 from treeprune.outcomes.costs import cost_weights, decision_costs
+from treeprune.outcomes.counts import DEVIANCE, deviances
 from treeprune.outcomes.numbers import SSE
 from treeprune.outcomes.ranking import Ranking
 from treeprune.support.arrays import Floats, Ints
@@ -204,7 +205,37 @@ class UnexplainedVariance(Objective):
         return _squared_errors(nodes, self.lessons.values, self.targets) / self.unit
 
 
+class ExpectedDeviance(Objective):
+    """Rates. Losses are shares of the root's deviance on the real rows, as D² has them."""
+
+    size_prices: ClassVar = {"size": 0.045, "accuracy": 0.012}
+
+    def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe) -> None:
+        super().__init__(data, lessons, recipe)
+        self.targets, self.weights = lessons.outputs[:, 0].copy(), np.ones(len(lessons.outputs))
+        self.target = Target(self.target.name, task="count")
+        self._rate = float(self.targets.mean())
+        null = deviances(data.targets, data.units, float(lessons.family.mean(data)[0]))
+        self.row_unit = float(np.average(null, weights=data.weights)) or 1.0
+        exposure = float(np.average(data.units, weights=data.weights))
+        self.unit = len(self.targets) * self.row_unit / exposure
+        self._at_root = deviances(self.targets, self.weights, self._rate)
+        # Counts are mostly noise, so the price goes with what there is to explain.
+        self.size_price *= sqrt(np.clip(self._at_root.sum() / self.unit, 1e-6, 1))
+        self.leaf_price = _LOG_LEAF_PRICES[recipe.favor] * 2 / len(data) / self.row_unit
+
+    def grown_losses(self, weight: Floats, stats: Floats) -> Floats:
+        return stats[:, DEVIANCE]
+
+    def losses(self, nodes: Nodes) -> Floats:
+        terms = np.column_stack([self.targets, self.weights, self._at_root])
+        events, count, at_root = sums_by_node(nodes, self.lessons.values, terms).T
+        return np.maximum(at_root - deviances(events, count, self._rate), 0) / self.unit
+
+
 def objective_for(data: Dataset, lessons: Lessons, recipe: Recipe) -> Objective:
+    if data.schema.task == "count":
+        return ExpectedDeviance(data, lessons, recipe)
     if not data.schema.n_classes:
         return UnexplainedVariance(data, lessons, recipe)
     if recipe.loss == "errors":

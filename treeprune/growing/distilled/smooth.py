@@ -23,7 +23,7 @@ def smoothed(exam: Exam, importance: Floats, random: np.random.Generator) -> Ans
     spare = np.setdiff1d(exam.folds[0].train, exam.checked, assume_unique=True)
     rows = data.take(np.append(exam.checked, random.permutation(spare)[:_MOST_ROWS]))
     basis = _Basis(rows, importance, random)
-    inputs, weights = basis(rows.values), rows.weights / rows.weights.mean()
+    inputs, weights = basis(rows.values), family.weights(rows) / family.weights(rows).mean()
     truth, mean = family.modelled(family.truth(rows)), family.modelled(family.mean(rows))
     start = family.link(mean)[:, None]
     folds = [
@@ -33,16 +33,17 @@ def smoothed(exam: Exam, importance: Floats, random: np.random.Generator) -> Ans
     moved = np.zeros(truth.shape)
     for _ in range(family.rounds):
         said = family.inverse_link(start + moved)
-        variances = np.maximum(family.variances(said[0]), 1e-4)
+        variances = np.maximum(family.variances(said[0]), family.least_variance)
         working = moved + (truth - said) / variances
-        coefficients, unseen = _ridge(inputs, working.T, weights * variances, folds)
-        moved = (inputs @ coefficients).T
+        coefficients, unseen = _ridge(inputs, working.T, weights * variances / family.unit, folds)
+        reach = family.longest_step
+        moved = (inputs @ coefficients).T.clip(moved - reach, moved + reach)
     pieces = range(0, exam.lessons.shape[1], _PIECE_ROWS)
     taught = np.vstack(
         [basis(exam.lessons[:, at : at + _PIECE_ROWS]) @ coefficients for at in pieces]
     )
     # Rounded, as the last bits depend on the linear algebra library and its threads.
-    grid = 2.0 ** np.floor(np.log2(np.ptp(truth) or 1) - 16)
+    grid = 2.0 ** np.floor(np.log2(family.score_range(truth)) - 16)
     outputs = (family.inverse_link(start + np.round(s.T / grid) * grid) for s in (taught, unseen))
     low, high = truth.min(), truth.max()
     return Answers(*(family.completed(own.clip(low, high)).T for own in outputs))

@@ -1,6 +1,6 @@
 """The lessons: mixed rows, labelled by an ensemble as far as they can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import sqrt
 
@@ -38,12 +38,13 @@ class Lessons:
     # Real rows, and the teacher's outputs for them from models that did not see them.
     unseen: Dataset
     out_of_bag: Floats
+    family: Family
 
 
 def teach(data: Dataset, recipe: Recipe, effort: Effort, advance: Advance) -> Lessons:
     """Make the lessons, and label them."""
     random, table = np.random.default_rng(recipe.seed), Presorted(data)
-    family = family_for(data.schema, recipe.loss)
+    family = family_for(data, recipe.loss)
     count = min(
         effort.lessons_per_row * len(data),
         max(effort.enough_lessons, _LEAST_PER_ROW * len(data)),
@@ -52,7 +53,11 @@ def teach(data: Dataset, recipe: Recipe, effort: Effort, advance: Advance) -> Le
     )
     resampler = Resampler(data)
     guides = random_trees(table, resampler, family, recipe, _NEIGHBOUR_TREES, random)
-    values = mixed_rows(data, (tree.nodes for tree, _ in guides), count, effort.swap_chance, random)
+    # A lesson stands for a unit of exposure, where the user gave one.
+    drawn = replace(data, row_weights=family.weights(data)) if data.schema.target.exposure else data
+    values = mixed_rows(
+        drawn, (tree.nodes for tree, _ in guides), count, effort.swap_chance, random
+    )
     ask = partial(_members, family=family, recipe=recipe, effort=effort, random=random)
     members, importance, checked = ask(table, resampler, values, advance=advance)
     said = np.array([answers.out_of_bag for answers, _ in members])
@@ -69,14 +74,12 @@ def teach(data: Dataset, recipe: Recipe, effort: Effort, advance: Advance) -> Le
     judged = ~np.isnan(said[0, :, 0])
     unseen, said = data.take(checked[judged]), said[:, judged]
     truth = family.truth(unseen).T
-    shares = _shares(said, truth, unseen.weights, np.array([share for _, share in members]))
+    shares = _shares(said, truth, family.weights(unseen), np.array([share for _, share in members]))
     predicted = np.einsum("m,mrk->rk", shares, said)
     outputs = sum(s * answers.on_lessons for s, (answers, _) in zip(shares, members, strict=True))
-    trust, prior = (
-        _trust(predicted, truth, unseen.weights, _blocks(resampler, checked[judged])),
-        family.mean(data),
-    )
-    return Lessons(values, prior + trust * (outputs - prior), importance, unseen, predicted)
+    blocks, prior = _blocks(resampler, checked[judged]), family.mean(data)
+    trust = _trust(predicted, truth, family.weights(unseen), blocks, data.exposures is not None)
+    return Lessons(values, prior + trust * (outputs - prior), importance, unseen, predicted, family)
 
 
 def _members(
@@ -125,13 +128,15 @@ def _shares(said: Floats, truth: Floats, weights: Floats, usual: Floats) -> Floa
     return grid[np.argmin(costs)]
 
 
-def _trust(predicted: Floats, truth: Floats, weights: Floats, blocks: Ints) -> float:
+def _trust(
+    predicted: Floats, truth: Floats, weights: Floats, blocks: Ints, are_rates: bool
+) -> float:
     """Judge how much of the teacher's departure from the prior to keep: from 0, on noise, to 1.
 
     It is the slope of the truth on the out-of-bag predictions, a little raised because those come
     from few trees. It fades to 0 as its t statistic falls from 3 to 1.5.
     """
-    if not len(weights):
+    if not weights.any():
         return 0.0
     weights = weights / weights.sum()
     said, was = (outputs - weights @ outputs for outputs in (predicted, truth))
@@ -147,4 +152,6 @@ def _trust(predicted: Floats, truth: Floats, weights: Floats, blocks: Ints) -> f
     by_row = weights * np.sum(said / scale * (was / scale), axis=1) - weights * agreement
     repetition = max(np.sum(np.bincount(blocks, by_row) ** 2) / (by_row @ by_row or 1), 1)
     t = sqrt(explained / (1 - explained) / (weights @ weights) / repetition)
+    if are_rates:  # those of small exposures vary wildly, which their weights make up for
+        t = agreement / sqrt(by_row @ by_row * repetition or 1)
     return min(1.25 * agreement / power, 1) * min(max(t / 1.5 - 1, 0), 1)

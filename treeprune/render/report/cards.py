@@ -16,7 +16,7 @@ from treeprune.render.edges import MOST_LEVELS, LevelWeights, conditions
 from treeprune.render.excerpt import Excerpt
 from treeprune.render.pictures.colours import scheme_for
 from treeprune.render.report import form
-from treeprune.support.figures import rate_text, texts_of, weight_text
+from treeprune.support.figures import texts_of, weight_text
 from treeprune.tree.paths import Paths
 from treeprune.tree.scores import node_figures
 
@@ -62,9 +62,13 @@ def figure_headings(excerpt: Excerpt, held_out: dict[Part, Dataset]) -> dict[str
 def _shown_figures(outcome: Outcome) -> dict[str, tuple[str, Callable[[float], str]]]:
     """Choose among a node's figures, and give each its heading and its wording."""
     [amount] = outcome.weight_column(np.empty(0, int))
-    if outcome.event_name:
-        events = {"events": (outcome.event_name, weight_text), "rate": ("rate", rate_text)}
-        return {"weight": (amount, weight_text), **events}
+    if outcome.event_name or "exposure" in outcome.node_figures():
+        events = outcome.event_name or "events", weight_text
+        return {
+            "weight": (amount, weight_text),
+            "events": events,
+            "rate": ("rate", outcome.rate_text),
+        }
     measure = MEASURES[outcome.leaf_figure]
     return {"weight": (amount, weight_text), outcome.leaf_figure: (measure.name, measure.text)}
 

@@ -26,7 +26,7 @@ _SETTINGS = {
 
 def purpose(tree: Model) -> str:
     """Say what the tree predicts, and from what."""
-    target, columns = tree.schema.target.name, [own.column for own in importances(tree)]
+    target, columns = tree.outcome.predicted_name(), [own.column for own in importances(tree)]
     if not columns:
         return f"This tree has no splits, so it predicts the same {target} for every row."
     *others, last = columns[:_MAIN_COLUMNS]

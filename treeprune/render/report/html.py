@@ -63,7 +63,7 @@ def surroundings(excerpt: Excerpt, subject: Model, *others: Excerpt) -> dict[str
     return {
         "title": subject.schema.target.name,
         "subtitle": captions.heading(subject),
-        "key_title": f"risk of {event}" if event else subject.schema.target.name,
+        "key_title": f"risk of {event}" if event else subject.outcome.predicted_name(),
         "has_classes": subject.schema.n_classes > 0,
         "has_risks": bool(event),
         "legend": scheme.legend(),

@@ -1,6 +1,6 @@
 """A run's scores beside the baseline's, which the report's words, table and chart all share."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,8 +58,10 @@ def _baselines(run: Run) -> dict[Part, Score]:
     # One answer for all rows learns next to nothing from them, so it needs no folds.
     covered = [Part.TRAIN, *(root.training.holdout.counts() if root.training else ())]
     parts = [rows for part, rows in run.parts.find_all().items() if part in covered]
-    targets = np.concatenate([rows.targets for rows in parts])
-    weights = [np.ones(len(r)) if r.row_weights is None else r.row_weights for r in parts]
-    gaps = np.broadcast_to(np.nan, (len(root.schema.columns), len(targets)))
-    rows = Dataset(root.schema, gaps, targets, np.concatenate(weights))
+    names = set.intersection(*(set(rows.row_arrays()) for rows in parts))
+    by_row: dict[str, Any] = {
+        n: np.concatenate([getattr(rows, n) for rows in parts]) for n in names
+    }
+    gaps = np.broadcast_to(np.nan, (len(root.schema.columns), len(by_row["targets"])))
+    rows = Dataset(root.schema, gaps, **by_row)
     return found | {Part.CROSS_VALIDATED: scores.score(root, rows)}

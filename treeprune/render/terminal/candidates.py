@@ -8,7 +8,7 @@ from treeprune.support.figures import number, share
 from treeprune.tree.conditions import Condition
 from treeprune.workflows.splits import NodeSplits
 
-_NAMES = {"entropy": "entropy", "gini": "Gini", "sse": "variance"}
+_NAMES = {"entropy": "entropy", "gini": "Gini", "sse": "variance", "poisson": "deviance"}
 
 
 def split_text(candidate: Candidate) -> str:
@@ -21,7 +21,7 @@ def split_text(candidate: Candidate) -> str:
 def candidates_section(result: NodeSplits) -> RenderableType:
     name, split = _NAMES[result.criterion], result.node.split
     tied = sum(candidate.best for candidate in result.candidates) > 1
-    shown = number if result.criterion == "sse" else share
+    shown = share if result.criterion in ("gini", "entropy") else number
     rows = []
     for candidate in result.candidates:
         chosen = split is not None and split.column.name == candidate.column

@@ -41,7 +41,8 @@ def comparison_rows(comparison: Comparison) -> tuple[list[str], list[list[str]]]
 def _figures(run: Run) -> dict[str, str]:
     """Word a run's figures, by heading. A risk tree's crowd out its depth and training score."""
     summary, test = run.after, run.after.held_out or Score(0, 0)
-    total = {"SSE": _brief(test.sse)} if test.cost is None else {"cost": _brief(test.cost)}
+    loss = run.tree.outcome.figures[1] if test.cost is None else "cost"
+    total = {FIGURES[loss][0]: _brief(getattr(test, loss))}
     if run.shows_risk:
         names = "auc", "log_loss", "accuracy"
         shares = {

@@ -57,10 +57,8 @@ def summary_rows(result: Run) -> tuple[list[str], list[list[str]]]:
 
 def _figures(score: Score, run: Run) -> dict[str, str]:
     """Word a score's main figures, by name."""
-    headline, *_ = run.tree.outcome.figures
-    names = (
-        [headline, "base_rate", "auc", "log_loss", "sse"] if run.shows_risk else [headline, "sse"]
-    )
+    headline, loss, *_ = run.tree.outcome.figures
+    names = [headline, "base_rate", "auc", "log_loss", loss] if run.shows_risk else [headline, loss]
     if run.tree.schema.target.cutoff is not None:
         names.append("recall")
     if score.cost is not None:

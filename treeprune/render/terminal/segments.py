@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from treeprune.outcomes.scores import FIGURES
 from treeprune.render.terminal.style import section, table
 from treeprune.support.arrays import Floats
-from treeprune.support.figures import number, rate_text, weight_text
+from treeprune.support.figures import number, rate_text, share, weight_text
 from treeprune.workflows.segments import Segments
 
 _LISTED_LEAVES = 100
@@ -22,9 +22,11 @@ def segment_sections(segments: Segments) -> Iterator[RenderableType]:
     )
     notes = []
     if segments.has_events:
-        notes.append(
-            "Lift is the rate over that of all rows. Cumulative shares count from the top."
-        )
+        notes.append("Lift is the rate over that of all rows.")
+    if "A/E" in header:
+        notes.append("A/E is the actual events over those that the tree expects.")
+    if "cum. rows" in header:
+        notes.append("Cumulative shares count from the top.")
     if count < tree.n_leaves:
         notes.append(
             f"These are the {count} {first} of {tree.n_leaves:,} leaves. --results gives all."
@@ -42,18 +44,25 @@ def segment_rows(segments: Segments, most: int | None = None) -> tuple[list[str]
     def column(heading: str, text_of: Callable[..., str], *values: Floats) -> None:
         columns.append([heading, *map(text_of, *(own[:most].tolist() for own in values))])
 
+    def interval(low: float, high: float) -> str:
+        return number(None) if low != low else f"{rate(low).removesuffix('%')}–{rate(high)}"
+
+    rate = tree.outcome.rate_text
     if segments.has_events:
         *others, (part, last) = segments.figures.items()
         for other, figures in others[:1]:
             column(f"{other} rows", weight_text, figures["weight"])
-            column("rate", rate_text, figures["rate"])
+            column("rate", rate, figures["rate"])
         column(f"{part} rows", weight_text, last["weight"])
         column("events", weight_text, last["events"])
-        column("rate", rate_text, last["rate"])
-        column("95% interval", _interval, last["rate_low"], last["rate_high"])
+        column("rate", rate, last["rate"])
+        column("95% interval", interval, last["rate_low"], last["rate_high"])
         column("lift", lambda lift: number(None) if lift != lift else f"{lift:.1f}", last["lift"])
-        column("cum. rows", rate_text, last["cumulative_rows"])
-        column("cum. events", rate_text, last["cumulative_events"])
+        if "exposure" in last:  # rows differ in size, so their share would say little
+            column("A/E", lambda ratio: share(ratio, 2), last["actual_to_expected"])
+        else:
+            column("cum. rows", rate_text, last["cumulative_rows"])
+            column("cum. events", rate_text, last["cumulative_events"])
     else:
         answers = tree.outcome.named(tree.outcome.decisions[leaves])
         columns.append(["predicts", *(a if isinstance(a, str) else number(a) for a in answers)])
@@ -62,7 +71,3 @@ def segment_rows(segments: Segments, most: int | None = None) -> tuple[list[str]
             column(*FIGURES[tree.outcome.leaf_figure], figures[tree.outcome.leaf_figure])
     header, *rows = map(list, zip(*columns, strict=True))
     return header, rows
-
-
-def _interval(low: float, high: float) -> str:
-    return number(None) if low != low else f"{rate_text(low).removesuffix('%')}–{rate_text(high)}"
