@@ -28,7 +28,8 @@ def check_chain(chain: Iterable[str], task: Task, options: PruningOptions) -> No
             raise InputError(f"{method.name} needs {option(method.requires)}.")
     if options.loss not in (None, *OUTCOMES[task].losses):
         raise InputError(
-            f"{option('loss', options.loss)} is for classes. Leave it out, as {task} has its own."
+            f"{option('loss', options.loss)} is for classes. Other trees are pruned by their own "
+            "loss: SSE, deviance or absolute error. Leave it out."
         )
 
 
