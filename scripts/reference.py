@@ -29,6 +29,26 @@ JSON_OBJECTS = {
         "sizes": "The held-out `score` at some numbers of `leaves`, the tree's own among them",
         "teacher": "The teacher's *score* on out-of-bag rows",
     },
+    "edit": {
+        "task, before, after": "As above",
+        "edits": "Each edit that was made: its `node`, `split`, `regrow` and `round`",
+        "moved_rows": "The training rows that changed leaf",
+        "splits, predictions": "As in `diff`",
+    },
+    "refit": {
+        "task": "As above",
+        "before, after": "The *score* of each tree on the new table",
+        "splits, predictions": "As in `diff`",
+    },
+    "diff": {
+        "task": "As above",
+        "splits": "Each `change` (`added`, `removed` or `moved`), with the `old` and the `new` "
+        "split or null: its `node`, `rule`, `split`, `column` and `threshold`",
+        "predictions": "Each leaf of both trees that changed: its `shift`, and the `old` and the "
+        "`new` leaf's `node`, `rule`, `weight`, `prediction` and any probabilities",
+        "data": "With `--data`: its `rows`, those `changed`, their mean `shift`, and the same for "
+        "each of the `segments`, with its `old` and `new` leaf",
+    },
     "evaluate": {"task": "As above", "trees": "An *evaluation* for each tree"},
     "compare": {
         "task": "As above",
@@ -205,6 +225,7 @@ def accepted(definition: Definition) -> str:
 def config_keys() -> str:
     group: Any = typer.main.get_command(app)
     takes = {name: [group.commands[name].params[0].name, *settings_of(name)] for name in COMMANDS}
+    takes["edit"].append("edits")  # which has no flag
     rows = (
         (
             f"`{key}`",

@@ -78,6 +78,9 @@ def test_the_reference_has_the_keys_that_json_has(cli):
         "evaluate": "tree.json --data data.csv --by-leaf",
         "compare": "data.csv -t y --methods pep",
         "predict": "tree.json --data data.csv",
+        "edit": "tree.json --round",
+        "refit": "tree.json --data data.csv",
+        "diff": "tree.json tree.json",
         "show": "tree.json",
         "splits": "tree.json",
     }

@@ -4,14 +4,39 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from treeprune.api import Tree, compare, evaluate, fit, grow, load, prune
+    from treeprune.api import (
+        Tree,
+        compare,
+        diff,
+        edit,
+        evaluate,
+        fit,
+        from_sklearn,
+        grow,
+        load,
+        prune,
+        refit,
+    )
     from treeprune.errors import InputError
     from treeprune.estimators import TreeClassifier as TreeClassifier
     from treeprune.estimators import TreeRegressor as TreeRegressor
 
 __version__ = "0.1.0"
 # Without the estimators, so that `import *` works without scikit-learn.
-__all__ = ["InputError", "Tree", "compare", "evaluate", "fit", "grow", "load", "prune"]
+__all__ = [
+    "InputError",
+    "Tree",
+    "compare",
+    "diff",
+    "edit",
+    "evaluate",
+    "fit",
+    "from_sklearn",
+    "grow",
+    "load",
+    "prune",
+    "refit",
+]
 
 _HOMES = dict.fromkeys(__all__, "api") | {
     "InputError": "errors",

@@ -19,6 +19,7 @@ from treeprune.errors import InputError
 from treeprune.export import formats
 from treeprune.outcomes.base import Predictions
 from treeprune.pruning.verdict import Verdict
+from treeprune.render.json.changes import diff_object
 from treeprune.render.json.results import splits_object
 from treeprune.render.terminal.outline import outline
 from treeprune.settings.commands import COMMANDS, settings_of
@@ -35,11 +36,15 @@ from treeprune.tree.importance import importances
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Summary
 from treeprune.workflows import compare as comparing
+from treeprune.workflows import diff as diffing
+from treeprune.workflows import edit as editing
 from treeprune.workflows import evaluate as evaluating
 from treeprune.workflows import fit as fitting
 from treeprune.workflows import grow as growing
 from treeprune.workflows import predict as predicting
 from treeprune.workflows import prune as pruning
+from treeprune.workflows import refit as refitting
+from treeprune.workflows import scikit
 from treeprune.workflows.decision import decided
 from treeprune.workflows.parts import read_for
 from treeprune.workflows.runs import Run
@@ -63,6 +68,7 @@ _GROW, _PRUNE, _FIT = (
     _takes("fit", "test", "folds"),
 )
 _COMPARE, _APPLY = _takes("compare"), _takes("predict", "data")
+_EDIT = [*_takes("edit", "test"), "edits"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,7 +86,7 @@ class Tree(Model):
         verdicts: Sequence[tuple[Step, Verdict]] = (),
     ) -> Self:  # fmt: skip
         parts = model.schema, model.nodes, model.recipe, model.training, model.steps
-        return cls(*parts, rows or {}, verdicts)
+        return cls(*parts, model.edits, model.fixed, rows or {}, verdicts)
 
     @property
     def classes(self) -> NDArray[Any]:
@@ -215,6 +221,34 @@ def fit(data: Data, target: str | None = None, **settings: object) -> Tree:
         return _detached([fitting.fit(structs.replace(checked, estimate=False)).run])[0]
 
 
+def edit(tree: Tree, node: int | None = None, split: str | None = None, **settings: object) -> Tree:
+    """Set a node's split in a copy of the tree, `regrow` or `round` it, or make some `edits`."""
+    with _call("edit", _EDIT, settings, node=node, split=split) as checked:
+        rows = _as_tree(tree)._rows
+        return Tree.of(editing.edit(tree, checked, rows).tree, rows)
+
+
+def refit(tree: Tree, data: Data, **settings: object) -> Tree:
+    """Keep the tree's splits, and take counts and predictions from these rows."""
+    with _call("refit", _APPLY, settings, data=data) as checked:
+        result = refitting.refit(_as_tree(tree), checked)
+        is_file = isinstance(checked.tables.data, Path)  # which may be larger than memory
+        rows = result.data if is_file else _detached_rows(result.data, {})
+        return Tree.of(result.tree, {Part.TRAIN: rows})
+
+
+def diff(old: Tree, new: Tree, data: Data | None = None, **settings: object) -> dict[str, Any]:
+    """List the `splits` and `predictions` that differ and, under `data`, the rows affected."""
+    with _call("diff", _APPLY, settings, data=data) as checked:
+        return diff_object(diffing.diff(_as_tree(old), _as_tree(new), checked))
+
+
+def from_sklearn(model: Any, X: Any, y: Any) -> Tree:
+    """Convert a fitted scikit-learn tree, given the rows that it was fitted on."""
+    tree, rows = scikit.from_sklearn(model, X, y)
+    return Tree.of(tree, {Part.TRAIN: rows})
+
+
 def load(path: FilePath) -> Tree:
     source = make_settings(tree=path).tree
     if source is None:
@@ -274,24 +308,26 @@ def _as_tree(tree: object) -> Tree:
 def _detached(runs: list[Run]) -> list[Tree]:
     """Give each tree its own copy of any rows that are still views of the user's frames."""
     copies: dict[int, Floats] = {}
+    return [
+        Tree.of(
+            run.tree,
+            {part: _detached_rows(rows, copies) for part, rows in run.parts.find_all().items()},
+            run.steps,
+        )
+        for run in runs
+    ]
+
+
+def _detached_rows(rows: Dataset, copies: dict[int, Floats]) -> Dataset:
+    """Copy the arrays that are views. `copies` holds those already made, by the view's id."""
 
     def owned(array: Floats) -> Floats:
         if array.base is not None and id(array) not in copies:
             copies[id(array)] = array.copy("K")
         return copies.get(id(array), array)
 
-    def detached(rows: Dataset) -> Dataset:
-        by_row: dict[str, Any] = {name: owned(array) for name, array in rows.row_arrays().items()}
-        return Dataset(rows.schema, owned(rows.values), **by_row)
-
-    return [
-        Tree.of(
-            run.tree,
-            {part: detached(rows) for part, rows in run.parts.find_all().items()},
-            run.steps,
-        )
-        for run in runs
-    ]
+    by_row: dict[str, Any] = {name: owned(array) for name, array in rows.row_arrays().items()}
+    return Dataset(rows.schema, owned(rows.values), **by_row)
 
 
 def _joined(pieces: list[NDArray[Any]]) -> NDArray[Any]:

@@ -23,6 +23,7 @@ from treeprune.support.arrays import Floats, Ints
 from treeprune.support.text import listing
 from treeprune.tree.importance import importances
 from treeprune.workflows.predict import predict
+from treeprune.workflows.scikit import unused_name
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -140,7 +141,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         sample_weight: ArrayLike | None, groups: ArrayLike | None, **decided: object,
     ) -> Tree:  # fmt: skip
         """Grow the tree on every column of the frame. `name` is that of y, if it has one."""
-        target = _unused_name(name if isinstance(name, str) and name.strip() else "y", frame)
+        target = unused_name(name, frame.columns)
         added, weights = {target: targets}, np.ones(len(frame))
         if sample_weight is not None:
             given = (
@@ -155,7 +156,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
                 if (column := np.asarray(values)).shape != targets.shape:
                     argument = "groups" if role == "group" else "sample_weight"
                     raise InputError(f"{argument} has shape {column.shape}, not {targets.shape}.")
-                decided[role] = own_name = _unused_name(f"{target} {role}", frame)
+                decided[role] = own_name = unused_name(f"{target} {role}", frame.columns)
                 added[own_name] = column
         data = pd.concat([frame, pd.DataFrame(added, index=frame.index)], axis=1)
         self._columns = column_names(frame.columns, "X")
@@ -269,10 +270,3 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Floats:
         return self._predictions(X).values
-
-
-def _unused_name(name: str, frame: pd.DataFrame) -> str:
-    taken = {folded(column) for column in frame.columns}
-    while folded(name) in taken:
-        name += "'"
-    return name

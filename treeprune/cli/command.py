@@ -20,6 +20,7 @@ Action = Callable[[Settings, bool], None]
 _CONFIG = typer.Option("--config", "-c", metavar="FILE", help="Read settings from this YAML file.")
 _QUIET = typer.Option("--quiet", "-q", help="Show no notices or progress; only warnings.")
 _SHORT = {"output": ["-o"], "target": ["-t"], "method": ["-m"], "jobs": ["-j"]}
+_METAVARS = {"split": "TEXT"}
 _TITLES = {name: method.title for name, method in METHODS.items()}
 _METHOD_WORDS = {
     "prune": _TITLES,
@@ -28,7 +29,9 @@ _METHOD_WORDS = {
 }
 
 
-def command(argument: str, **wording: str) -> Callable[[Action], Callable[..., None]]:
+def command(
+    argument: str, metavar: str = "", **wording: str
+) -> Callable[[Action], Callable[..., None]]:
     """Make a command. `wording` replaces the help of settings that mean something else here."""
 
     def decorate(run: Action) -> Callable[..., None]:
@@ -54,7 +57,7 @@ def command(argument: str, **wording: str) -> Callable[[Action], Callable[..., N
             hidden=run.__name__ == "export",  # which takes it only to say where JSON is
         )
         parameters = [
-            _parameter(argument, *_argument(argument)),
+            _parameter(argument, *_argument(argument, metavar)),
             _parameter("config", Path | None, _CONFIG),
             *(
                 _parameter(name, *_option(name, heading, wording.get(name)))
@@ -78,9 +81,9 @@ def _parameter(name: str, kind: Any, info: Any, default: object = None) -> Param
     )
 
 
-def _argument(name: str) -> tuple[Any, Any]:
+def _argument(name: str, metavar: str) -> tuple[Any, Any]:
     if name == "trees":
-        return list[str] | None, typer.Argument(metavar="TREE...")
+        return list[str] | None, typer.Argument(metavar=metavar or "TREE...")
     return str | None, typer.Argument(metavar=name.upper())
 
 
@@ -108,7 +111,7 @@ def _option(name: str, heading: str, wording: str | None) -> tuple[Any, Any]:
     option = typer.Option(
         names,
         *_SHORT.get(name, []),
-        metavar="FILE" if definition.path else _metavar(definition.hint),
+        metavar="FILE" if definition.path else _METAVARS.get(name) or _metavar(definition.hint),
         help=description,
         rich_help_panel=heading,
         # Where nothing is offered, the shell completes file names.

@@ -9,10 +9,12 @@ from treeprune.data.parts import Part
 from treeprune.data.resampling import Resampler
 from treeprune.errors import InputError
 from treeprune.growing.algorithms import grow_subsets
+from treeprune.growing.regrowth import regrown, unseen_as_gaps
 from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.settings.fields import Loss
 from treeprune.settings.options import PruningOptions
 from treeprune.support import progress
+from treeprune.support.arrays import Ints
 from treeprune.tree.model import Model
 
 # The fold trees of a table up to this size are kept for the next method that wants them.
@@ -76,10 +78,17 @@ class Evidence:
         if not folds:
             return
         with progress.task("Cross-validating", len(folds)) as advance:
-            trees = grow_subsets(train, tree.recipe, [fold.train for fold in folds])
+            trees = _grown_alike(tree, train, [fold.train for fold in folds])
             for fold_tree, (_, held_out) in zip(trees, folds, strict=True):
                 trial = replace(fold_tree, schema=tree.schema), train.take(held_out)
                 if len(train) * (len(train.values) + train.schema.n_classes) <= _KEPT_CELLS:
                     self._fold_trees.append(trial)
                 yield trial
                 advance(1)
+
+
+def _grown_alike(tree: Model, train: Dataset, subsets: list[Ints]) -> Iterator[Model]:
+    """Grow a tree on each subset by this one's recipe, below any splits that were set by hand."""
+    if tree.protected.any():
+        return (regrown(tree, train.take(rows), tree.protected) for rows in subsets)
+    return grow_subsets(unseen_as_gaps(train), tree.recipe, subsets)

@@ -46,6 +46,15 @@ COMMANDS: dict[str, dict[str, list[str]]] = {
         "Reading": _READING,
         "Running": _RUNNING,
     },
+    "edit": {
+        "Editing": ["node", "split", "regrow", "round"],
+        "Output": ["output"],
+        "Rows": ["train", "validation", "test"],
+        "Reading": _READING,
+        "Running": ["jobs"],
+    },
+    "refit": {"Output": ["output"], "Reading": ["data", *_NEW_ROWS], "Running": ["jobs"]},
+    "diff": {"Reading": ["data", *_NEW_ROWS], "Running": ["jobs"]},
     "compare": {
         "Output": ["output", "report", "results"],
         "Comparing": names_in("Comparing"),

@@ -5,12 +5,16 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, get_origin
 
+from msgspec import structs
+
 from treeprune.errors import InputError
 from treeprune.settings.commands import COMMANDS
 from treeprune.settings.conversion import convert, spelling, split_list
+from treeprune.settings.edits import Edit
 from treeprune.settings.methods import METHODS
 from treeprune.settings.run import DEFINITIONS, Settings, settings_from
 from treeprune.support.advice import flag, near_miss, suggestion
+from treeprune.support.text import listing
 
 # These mean something else to the other commands, which take them only from their own section.
 _TOP_LEVEL_REACH = {
@@ -97,6 +101,8 @@ def _layer(written: Mapping[str, object], label: Callable[[str], str], split_tex
 
 
 def _checked(name: str, value: object, label: str, split_text: bool) -> object:
+    if name == "edits":
+        return _edits(value, label)
     hint, names = DEFINITIONS[name].hint, tuple(DEFINITIONS[name].among)
     is_list = get_origin(hint) is tuple
     if name in ("class_weight", "costs", "two_valued"):
@@ -121,6 +127,29 @@ def _checked(name: str, value: object, label: str, split_text: bool) -> object:
             repeated = next(item for item in converted if converted.count(item) > 1)
             raise InputError(f"{label} names {repeated!r} twice. Keep one.")
     return converted
+
+
+def _edits(value: object, label: str) -> tuple[Edit, ...]:
+    """Check a list of edits, each of which has the settings that the flags of `edit` give."""
+    keys, edits = Edit.__struct_fields__, []
+    if not isinstance(value, list | tuple):
+        raise InputError(
+            f"{label} must be a list, in which each edit has some of: {listing(keys)}."
+        )
+    for number, item in enumerate(value, 1):
+        written = structs.asdict(item) if isinstance(item, Edit) else item
+        try:
+            if not isinstance(written, Mapping):
+                raise InputError(f"it must have some of: {listing(keys)}.")
+            if strange := [str(key) for key in written if key not in keys]:
+                raise InputError(f"it cannot have {strange[0]!r}. {suggestion(strange[0], keys)}")
+            given = _layer(written, label=str, split_text=False)
+            edits.append(Edit(**{key: own for key, own in given.items() if own is not None}))
+            if edits[-1].does_nothing:
+                raise InputError("it needs split, regrow or round.")
+        except InputError as error:
+            raise InputError(f"{label}, number {number}: {error}") from None
+    return tuple(edits)
 
 
 def _mapping(name: str, value: object, label: str) -> object:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, get_args, get_origin
 from msgspec import Meta, structs
 
 from treeprune.settings.algorithms import ALGORITHMS
+from treeprune.settings.edits import Edit
 from treeprune.settings.fields import Names, Source, Whole, about
 from treeprune.settings.formats import DIALECTS, FORMATS
 from treeprune.settings.methods import METHODS
@@ -79,6 +80,17 @@ class Settings(Options, frozen=True):
         "Comparing", "Repeat the folds this many times.")] = 1
     estimate: Annotated[bool, about(
         "Fitting", "Cross-validate the whole procedure.")] = True
+
+    split: Annotated[str | None, about(
+        "Editing", "The node's new split: 'Age <= 16', 'Port in C,Q', or a column, for its best "
+        "cut.")] = None
+    regrow: Annotated[bool, about(
+        "Editing", "Grow the rest from the node down, with the tree's own settings and "
+        "pruning.")] = False
+    round: Annotated[bool, about(
+        "Editing", "Move the thresholds from the node down to round numbers.")] = False
+    edits: Annotated[tuple[Edit, ...], about(
+        "Editing", "Edits to make in turn, each with a node, split, regrow or round.")] = ()
 
     explain: Annotated[bool, about(
         "Output", "Give the reason for each decision or prediction.")] = False

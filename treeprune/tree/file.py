@@ -14,11 +14,12 @@ from msgspec.structs import replace
 from treeprune.data.schema import Schema
 from treeprune.errors import Damaged, InputError
 from treeprune.limits import MAX_TREE_BYTES
+from treeprune.settings.edits import Edit
 from treeprune.support.files import STANDARD_STREAM, write_file
 from treeprune.tree.checks import check_header
 from treeprune.tree.history import Recipe, Step, Training
 from treeprune.tree.model import Model
-from treeprune.tree.records import NodeRecord, from_records, to_records
+from treeprune.tree.records import Index, NodeRecord, from_records, to_records
 
 VERSION = 2
 _GLIMPSE = 4096
@@ -27,7 +28,7 @@ _DAMAGED = "{} is damaged: {}. Restore it from a copy, or grow the tree again."
 _PATHS = ("path", "validation_path", "test_path")
 
 
-class TreeFile(Struct, forbid_unknown_fields=True):
+class TreeFile(Struct, kw_only=True, forbid_unknown_fields=True):
     """A treeprune decision tree."""
 
     format: Literal["treeprune"]
@@ -36,6 +37,8 @@ class TreeFile(Struct, forbid_unknown_fields=True):
     recipe: Recipe
     training: Training | None
     pruning: tuple[Step, ...]
+    edits: tuple[Edit, ...] = ()
+    fixed: tuple[Index, ...] = ()
     nodes: list[NodeRecord]
 
 
@@ -67,9 +70,13 @@ def decoded(content: str, name: str, locate: Callable[[str], str] = str) -> Mode
     try:
         file = _migrated(msgspec.json.decode(content, type=TreeFile))
         check_header(file.schema, file.recipe, file.training, file.pruning)
+        for earlier in file.training.earlier if file.training else ():
+            check_header(file.schema, file.recipe, earlier, ())
         nodes = from_records(file.nodes, file.schema)
         training = _with_paths(file.training, locate)
-        tree = Model(file.schema, nodes, file.recipe, training, file.pruning)
+        tree = Model(
+            file.schema, nodes, file.recipe, training, file.pruning, file.edits, file.fixed
+        )
         tree.outcome.check(nodes.is_leaf)
     except (msgspec.DecodeError, Damaged, RecursionError) as error:
         raise InputError(_diagnosis(name, content, error)) from None
@@ -79,10 +86,15 @@ def decoded(content: str, name: str, locate: Callable[[str], str] = str) -> Mode
 def encoded(tree: Model, locate: Callable[[str], str] = str) -> Iterator[bytes]:
     """Write a file's content, in pieces. `locate` rewrites the paths of the tree's tables."""
     training = _with_paths(tree.training, locate)
-    file = TreeFile("treeprune", 2, tree.schema, tree.recipe, training, tree.steps, [])
+    file = TreeFile(
+        format="treeprune", version=2, schema=tree.schema, recipe=tree.recipe, training=training,
+        pruning=tree.steps, edits=tree.edits, fixed=tree.fixed, nodes=[],
+    )  # fmt: skip
     encoder = msgspec.json.Encoder()
     yield b"{\n"
     for name in TreeFile.__struct_fields__[:-1]:
+        if name in ("edits", "fixed") and not tree.edits:
+            continue
         yield b'"%s": %s,\n' % (name.encode(), encoder.encode(getattr(file, name)))
     separator = b'"nodes": [\n'
     for records in to_records(tree):

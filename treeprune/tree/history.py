@@ -56,6 +56,8 @@ class Training(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     sketch: Sketch | None = None
     group_sketch: Sketch | None = None
     profiles: tuple[Profile, ...] = ()
+    # The tables that it was fitted on before any refit, whose rows are not new to it either.
+    earlier: "tuple[Training, ...]" = ()
 
     @property
     def rows(self) -> int:

@@ -11,6 +11,7 @@ from treeprune.data.schema import Schema
 from treeprune.errors import InputError
 from treeprune.outcomes import kind_of
 from treeprune.outcomes.base import Outcome
+from treeprune.settings.edits import Edit
 from treeprune.settings.fields import Task
 from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.tree.history import Recipe, Step, Training
@@ -29,6 +30,9 @@ class Model:
     recipe: Recipe
     training: Training | None = None
     steps: tuple[Step, ...] = ()
+    # What `edit` was asked to do, and the ids of the nodes whose splits it set.
+    edits: tuple[Edit, ...] = ()
+    fixed: tuple[int, ...] = ()
 
     def __repr__(self) -> str:
         return (
@@ -70,6 +74,14 @@ class Model:
     @cached_property
     def used_columns(self) -> list[int]:
         return sorted(set(self.nodes.column[~self.nodes.is_leaf].tolist()))
+
+    @cached_property
+    def protected(self) -> Mask:
+        """The splits that pruning must keep: those set by hand, and those that lead to them."""
+        nodes = self.nodes
+        if not self.fixed:
+            return np.zeros(len(nodes), bool)
+        return nodes.sum_up(np.isin(nodes.ids, self.fixed) & ~nodes.is_leaf) > 0
 
     @cached_property
     def outcome(self) -> Outcome:

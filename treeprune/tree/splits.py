@@ -1,5 +1,6 @@
 """A split as a plain value, for all that words, draws or exports one."""
 
+from collections import Counter
 from itertools import pairwise
 from math import isnan
 from typing import Any, NamedTuple
@@ -66,6 +67,31 @@ def splits_of(schema: Schema, nodes: Nodes, indices: Ints) -> dict[int, Split]:
         (part.gap != NO_GAPS).tolist(),
     )
     return dict(zip(indices.tolist(), splits, strict=True))
+
+
+def paired_branches(old: Split, new: Split) -> list[tuple[int, int]]:
+    """Pair the branches of two splits that hold most nearly the same values of one column."""
+    if (old.column.name, old.column.kind) != (new.column.name, new.column.kind):
+        return []
+    if old.threshold is not None:
+        return [(0, 0), (1, 1)]
+    was = {name: branch for branch, names in enumerate(old.categories) for name in names}
+    shared = Counter(
+        (was[name], branch)
+        for branch, names in enumerate(new.categories)
+        for name in names
+        if name in was
+    )
+    pairs: dict[int, int] = {}
+    taken = set()
+    for (before, after), _ in shared.most_common():
+        if before not in pairs and after not in taken:
+            pairs[before] = after
+            taken.add(after)
+    if len(pairs) == 1 and len(old.children) == len(new.children) == 2:
+        [(before, after)] = pairs.items()
+        pairs[1 - before] = 1 - after
+    return sorted(pairs.items())
 
 
 def branch_codes(nodes: Nodes) -> list[tuple[Any, ...]]:

@@ -49,6 +49,15 @@ class Parts:
         found = {part: self.find(part) for part in (Part.TRAIN, Part.VALIDATION, Part.TEST)}
         return {part: data for part, data in found.items() if data is not None}
 
+    def for_tree(self, tree: Model) -> "Parts":
+        """Pass the rows on to an edited tree. Other files are read again, for its new columns."""
+        own = {
+            part: self.find(part) for part in Part if part is Part.TRAIN or self._is_held_out(part)
+        }
+        parts = Parts(tree, self._tables, self._reading, self._in_memory)
+        parts._found, parts._trouble = own, self._trouble
+        return parts
+
     def why_missing(self, part: Part) -> str:
         if part is Part.TRAIN or self._is_held_out(part):
             return f"{self._trouble} Give the training file with {option('train')}."

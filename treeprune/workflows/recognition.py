@@ -1,5 +1,6 @@
 """Sorts a table's rows by what they are to a tree, so that training rows never pass for new."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,14 +9,16 @@ import numpy as np
 from treeprune.data.blocking import with_blocking
 from treeprune.data.copies import Sketch
 from treeprune.data.dataset import Dataset
+from treeprune.data.fingerprint import Fingerprint
 from treeprune.data.new_tables import encode, labelled
-from treeprune.data.parts import Part
+from treeprune.data.parts import Holdout, Part
+from treeprune.data.profile import profiles
 from treeprune.errors import InputError, notices, quiet
 from treeprune.reading.table import Table, read_table
 from treeprune.settings.config import make_settings
 from treeprune.settings.fields import Source
 from treeprune.settings.options import ReadingOptions
-from treeprune.settings.run import DEFINITIONS, names_in
+from treeprune.settings.run import DEFINITIONS, Tables, names_in
 from treeprune.support.arrays import Ints, Mask
 from treeprune.support.figures import percent
 from treeprune.support.text import counted, visible
@@ -43,7 +46,28 @@ class Sorted(NamedTuple):
 
 def sort_rows(tree: Model, table: Table, reading: ReadingOptions) -> Sorted:
     """Find the tree's recorded parts if this is its table, and copies of its training rows."""
-    data, training = encode(table, tree.schema, reading, tree.used_columns), tree.training
+    data = encode(table, tree.schema, reading, tree.used_columns)
+    rows = _sorted(tree, data, table, reading).rows
+    for earlier in tree.training.earlier if tree.training else ():
+        if Part.TEST in rows:
+            then = _sorted(replace(tree, training=earlier), data, table, reading).rows
+            rows = _without_known_rows(rows, then)
+    return Sorted(data, rows)
+
+
+def _without_known_rows(now: dict[Part, Ints], then: dict[Part, Ints]) -> dict[Part, Ints]:
+    """Leave as test rows only those that were new to the tree before a refit, too."""
+    none = np.empty(0, np.int64)
+    rows = {
+        part: np.union1d(now.get(part, none), np.intersect1d(now[Part.TEST], then.get(part, none)))
+        for part in (Part.TRAIN, Part.VALIDATION)
+    }
+    rows[Part.TEST] = np.intersect1d(now[Part.TEST], then.get(Part.TEST, none))
+    return {part: own for part, own in rows.items() if len(own)}
+
+
+def _sorted(tree: Model, data: Dataset, table: Table, reading: ReadingOptions) -> Sorted:
+    training = tree.training
     rows, everything = {}, np.arange(len(data))
     if training is None:
         return Sorted(data, {Part.TEST: everything})
@@ -88,7 +112,9 @@ def read_again(tree: Model, source: Source | None, reading: ReadingOptions) -> d
     reading = make_settings(**recorded).reading
     with quiet():  # all was said when the tree was grown
         table = read_table(source, reading, schema.expected())
-        data = encode(table, schema, reading, range(len(schema.columns)))
+        # A table that the tree was refitted on may lack columns that it does not use.
+        blank = {at for at, profile in enumerate(training.profiles) if profile.gaps == 1}
+        data = encode(table, schema, reading, set(range(len(schema.columns))) - blank)
         data = with_blocking(data, labelled(table, data, reading), reading)
     relation = training.fingerprint.compare(data)
     is_whole = training.rows == training.fingerprint.rows
@@ -151,6 +177,25 @@ def _warn_of_known_groups(
             f"{table.name}: {percent(known)} of the new rows have a "
             f"{name} that training had, so their score may not hold for a new {name}."
         )
+
+
+def training_record(
+    data: Dataset, train: Dataset, holdout: Holdout, tables: Tables, reading: ReadingOptions,
+    part_map: str | None = None,
+) -> Training:  # fmt: skip
+    """Record what finds and recognises a table, and those of its rows that a tree trained on."""
+    return Training(
+        Fingerprint.of(data),
+        holdout,
+        path=lasting_path(tables.data),
+        validation_path=lasting_path(tables.validation),
+        test_path=lasting_path(tables.test),
+        reading=reading_record(reading),
+        part_map=part_map,
+        sketch=Sketch.of(train.values),
+        group_sketch=None if train.groups is None else Sketch.of_groups(train.groups),
+        profiles=profiles(train),
+    )
 
 
 def lasting_path(source: object) -> str | None:

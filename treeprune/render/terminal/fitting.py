@@ -11,19 +11,24 @@ from treeprune.render.terminal.pruning import pruning_sections
 from treeprune.render.terminal.style import section, table
 from treeprune.support.advice import option
 from treeprune.support.figures import number
+from treeprune.tree.model import Model
 from treeprune.workflows.fit import Fitted
 
 _PRINTED_LEAVES = 20
 
 
 def fit_sections(fitted: Fitted, width: int) -> Iterator[RenderableType]:
-    tree = fitted.run.tree
     yield from pruning_sections(fitted.run, explain=False)
+    yield from small_tree(fitted.run.tree, width)
+    if len(fitted.sizes) > 1:
+        yield _sizes(fitted)
+
+
+def small_tree(tree: Model, width: int) -> Iterator[RenderableType]:
+    """Print the tree, if it fits a screen."""
     if 1 < tree.n_leaves <= _PRINTED_LEAVES:
         lines = outline(tree, None, tree.depth, width, with_importances=False)
         yield Text("\n".join([*lines, ""]), no_wrap=True, overflow="ignore")
-    if len(fitted.sizes) > 1:
-        yield _sizes(fitted)
 
 
 def _sizes(fitted: Fitted) -> RenderableType:

@@ -1,0 +1,21 @@
+from treeprune.cli.command import command
+from treeprune.errors import InputError
+from treeprune.settings.run import Settings
+
+
+@command(
+    "trees", metavar="OLD NEW", data="Also count the rows of this table whose prediction changes."
+)
+def diff(settings: Settings, as_json: bool) -> None:
+    """Show what differs between two trees, the old one first."""
+    from treeprune.cli.output import emit
+    from treeprune.render.json.changes import diff_object
+    from treeprune.render.terminal.changes import diff_sections
+    from treeprune.tree import file
+    from treeprune.workflows.diff import diff
+
+    if len(settings.trees) != 2:
+        raise InputError("Name two tree files, as in `treeprune diff old.json new.json`.")
+    old, new = map(file.load, settings.trees)
+    result = diff(old, new, settings)
+    emit(settings, as_json, lambda: diff_object(result), lambda: diff_sections(result))

@@ -1,0 +1,21 @@
+from treeprune.cli.command import command
+from treeprune.settings.run import Settings
+
+
+@command(
+    "tree",
+    output="Save the refitted tree here, or - for standard output.",
+    data="The table to count, which becomes the tree's training table.",
+)
+def refit(settings: Settings, as_json: bool) -> None:
+    """Keep a tree's splits, and take its counts and predictions from a new table."""
+    from treeprune.cli.output import check_paths, emit, load_tree, save_tree
+    from treeprune.render.json.changes import refitted_object
+    from treeprune.render.terminal.changes import refit_sections
+    from treeprune.workflows.refit import refit
+
+    tree = load_tree(settings)
+    check_paths(settings, [settings.output], as_json, tree)
+    result = refit(tree, settings)
+    save_tree(result.tree, settings.output)
+    emit(settings, as_json, lambda: refitted_object(result), lambda: refit_sections(result))

@@ -1,0 +1,36 @@
+"""The words for one of two trees that are compared."""
+
+from functools import cached_property
+
+import numpy as np
+
+from treeprune.tree.conditions import Condition, as_word
+from treeprune.tree.model import Model
+from treeprune.tree.paths import Paths
+from treeprune.tree.splits import Split
+
+
+class Side:
+    """Nodes are given by index."""
+
+    def __init__(self, tree: Model) -> None:
+        self.tree, self.splits, self.paths = tree, tree.splits(), Paths(tree)
+        self.ids: list[int] = tree.nodes.ids.tolist()
+
+    def split_text(self, index: int) -> str:
+        return question_text(self.splits[index])
+
+    @cached_property
+    def answers(self) -> list[str]:
+        """What each node predicts, and how surely."""
+        outcome, every = self.tree.outcome, np.arange(self.tree.n_nodes)
+        pairs = zip(outcome.answers(every), outcome.certainties(every), strict=True)
+        return [f"{answer} ({sure})" if sure else answer for answer, sure in pairs]
+
+
+def question_text(split: Split) -> str:
+    """Word a split by its first branch or, if it has over two, by their number."""
+    name, count = as_word(split.column.name), len(split.children)
+    if count > 2:
+        return f"{name} ({count} branches)"
+    return f"{name} {Condition.seen_on(split, 0).label()}"
