@@ -47,7 +47,7 @@ JSON_OBJECTS = {
         "predictions": "Each leaf of both trees that changed: its `shift`, and the `old` and the "
         "`new` leaf's `node`, `rule`, `weight`, `prediction` and any probabilities",
         "data": "With `--data`: its `rows`, those `changed`, their mean `shift`, and the same for "
-        "each of the `segments`, with its `old` and `new` leaf",
+        "each of the `segments`, with its `rule` and both leaves",
     },
     "evaluate": {"task": "As above", "trees": "An *evaluation* for each tree"},
     "compare": {

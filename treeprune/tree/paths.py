@@ -27,6 +27,18 @@ class Paths:
 
     def by_column(self, node: int) -> dict[int, str]:
         """Word a node's conditions, each under the index of its column."""
+        return self._path(node)[1]
+
+    def joint_rule(self, node: int, other: "Paths", their_node: int) -> str:
+        """Word what reaches both this node and a node of another tree."""
+        joint: dict[object, Condition] = {}
+        for own in (*self._path(node)[0].values(), *other._path(their_node)[0].values()):
+            # Codes mean the same only where the levels do.
+            key = own.column.name, own.column.kind, own.column.levels, own.column.pooled
+            joint[key] = _both(joint[key], own) if key in joint else own
+        return " and ".join(dict.fromkeys(own.rule() for own in joint.values())) or "always"
+
+    def _path(self, node: int) -> _Path:
         steps = []
         while node not in self._known:
             steps.append(node)
@@ -36,7 +48,7 @@ class Paths:
             path = self._extended(path, self._splits[self._parent[child]], child)
             if child in self._splits:
                 self._known[child] = path
-        return path[1]
+        return path
 
     def of_every_leaf(self) -> Iterator[tuple[int, Iterable[str]]]:
         """Word every leaf's conditions, depth first, so that no path need be kept."""
@@ -53,3 +65,16 @@ class Paths:
         condition = conditions.get(at) or Condition(split.column)
         narrowed = condition.narrowed(split, child - split.children.start)
         return conditions | {at: narrowed}, texts | {at: narrowed.rule()}
+
+
+def _both(one: Condition, other: Condition) -> Condition:
+    """Keep the values of a column that pass two conditions."""
+    if one.unseen and other.unseen:
+        codes = one.codes | other.codes
+    elif one.unseen or other.unseen:
+        codes = other.codes - one.codes if one.unseen else one.codes - other.codes
+    else:
+        codes = one.codes & other.codes
+    low, high = max(one.low, other.low), min(one.high, other.high)
+    unseen, gap = one.unseen and other.unseen, one.gap and other.gap
+    return Condition(one.column, low, high, codes, unseen, gap)

@@ -27,6 +27,9 @@ from treeprune.workflows.evaluate import given_data
 from treeprune.workflows.finishing import finished
 from treeprune.workflows.recognition import training_record
 
+# A leaf with fewer rows than this has little to predict from.
+_FEW_ROWS = 10
+
 
 @dataclass(frozen=True)
 class Refitted:
@@ -50,6 +53,7 @@ def refit(original: Model, settings: Settings) -> Refitted:
     tree = replace(original, schema=data.schema, training=training)
     tree = finished(counted(tree, tree.nodes, data), original)
     _warn_of_empty_nodes(tree, original)
+    _warn_of_small_leaves(tree, original)
     return Refitted(differences(original, tree), data, score(original, data), score(tree, data))
 
 
@@ -110,6 +114,16 @@ def _earlier(old: Training | None, new: Training) -> tuple[Training, ...]:
         *old.earlier,
         Training(old.fingerprint, old.holdout, part_map=old.part_map, sketch=old.sketch),
     )
+
+
+def _warn_of_small_leaves(tree: Model, original: Model) -> None:
+    nodes, had_enough = tree.nodes, original.nodes.ids[original.nodes.weight >= _FEW_ROWS]
+    is_small = nodes.is_leaf & (nodes.weight > 0) & (nodes.weight < _FEW_ROWS)
+    if small := np.intersect1d(nodes.ids[is_small], had_enough).tolist():
+        notices.warning(
+            f"Fewer than {_FEW_ROWS} rows now decide the prediction at leaf {text.listing(small)}. "
+            "Refit on more rows, or prune."
+        )
 
 
 def _warn_of_empty_nodes(tree: Model, original: Model) -> None:

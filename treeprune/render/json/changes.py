@@ -52,7 +52,9 @@ def _differences(found: Differences) -> Json:
 def _rows(changes: RowChanges, trees: Differences) -> Json:
     old, new = Side(trees.old), Side(trees.new)
     segments = [
-        vars(own) | {"old": _leaf(old, own.old), "new": _leaf(new, own.new)}
+        {"rule": new.paths.joint_rule(own.new, old.paths, own.old)}
+        | vars(own)
+        | {"old": _leaf(old, own.old), "new": _leaf(new, own.new)}
         for own in changes.segments
     ]
     totals = {"rows": changes.rows, "changed": changes.changed, "shift": changes.shift}

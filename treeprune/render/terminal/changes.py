@@ -111,7 +111,7 @@ def _rows(changes: RowChanges, trees: Differences) -> RenderableType:
     rows = [
         [
             f"{old.ids[own.old]} → {new.ids[own.new]}",
-            _segment_rule(old.paths.conditions(own.old), new.paths.conditions(own.new)),
+            new.paths.joint_rule(own.new, old.paths, own.old),
             number(own.rows),
             number(own.changed),
             old.answers[own.old],
@@ -126,10 +126,6 @@ def _rows(changes: RowChanges, trees: Differences) -> RenderableType:
         table(["leaf", "segment", "rows", "changed", "before", "after"], rows, labels=2),
         note=f"A row's {what} moves by {number(changes.shift)} on average. {rest}".strip(),
     )
-
-
-def _segment_rule(before: list[str], after: list[str]) -> str:
-    return " and ".join(dict.fromkeys([*after, *before])) or "always"
 
 
 def _rest(count: int, listed: int) -> str:
