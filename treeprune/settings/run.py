@@ -82,7 +82,7 @@ class Settings(Options, frozen=True):
         "Fitting", "Cross-validate the whole procedure.")] = True
 
     split: Annotated[str | None, about(
-        "Editing", "The node's new split: 'Age <= 16', 'Port in C,Q', or a column, for its best "
+        "Editing", "The node's new split: 'Age > 16', 'Port in C,Q', or a column, for its best "
         "cut.")] = None
     regrow: Annotated[bool, about(
         "Editing", "Grow the rest from the node down, with the tree's own settings and "
