@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from treeprune.support.arrays import Floats
 from treeprune.tree.conditions import Condition, as_word
 from treeprune.tree.model import Model
 from treeprune.tree.paths import Paths
@@ -19,6 +20,10 @@ class Side:
 
     def split_text(self, index: int) -> str:
         return question_text(self.splits[index])
+
+    @cached_property
+    def output_columns(self) -> dict[str, Floats]:
+        return self.tree.outcome.output_columns()
 
     @cached_property
     def answers(self) -> list[str]:

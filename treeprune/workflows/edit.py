@@ -125,7 +125,8 @@ def _with_split(tree: Model, index: int, written: str, train: Dataset, regrows: 
 def _rebuilt(tree: Model, nodes: Nodes, index: int, train: Dataset) -> Model:
     """Count the rows in splits that were changed from this index down."""
     tree = counted(tree, nodes, train)
-    tree = tree.with_nodes(without_idle_splits(tree.nodes, index))
+    if len(trimmed := without_idle_splits(tree.nodes, index)) < tree.n_nodes:
+        tree = counted(tree, trimmed, train)
     splits = tree.nodes.ids[~tree.nodes.is_leaf]
     if lost := np.setdiff1d(nodes.ids[~nodes.is_leaf], splits).tolist():
         notices.warning(

@@ -76,11 +76,10 @@ def _split(side: Side, index: int | None) -> Json | None:
 
 def _leaf(side: Side, index: int) -> dict[str, Any]:
     outcome, at = side.tree.outcome, np.array([index])
-    outputs = outcome.output_columns(outcome.outputs[at])
     return {
         "node": side.ids[index],
         "rule": side.paths.rule(index),
         "weight": float(outcome.weight[index]),
         "prediction": outcome.named(outcome.decisions[at])[0],
-        **{name: float(values[0]) for name, values in outputs.items()},
+        **{name: float(values[index]) for name, values in side.output_columns.items()},
     }
