@@ -2,13 +2,14 @@
 
 The folder holds `index.csv`, with the columns `name` and `task`, and NAME.csv for each set, whose
 target column is `target`. A row's fold is its index mod 5. An optional `peers.csv` has the columns
-`dataset`, `task`, `peer`, `score` and `leaves`.
+`dataset`, `task`, `peer`, `score` and `leaves`. The task `rare` is classification, scored by AUC.
 """
 
 import argparse
 import logging
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from time import perf_counter
 from unittest import mock
@@ -22,11 +23,17 @@ from benchmarks.tables import print_table
 from treeprune.growing.distilled.effort import EFFORTS
 
 FOLDS = 5
-TASKS = ("classification", "regression")
-FAVORS = {"fit": "size", "fit --favor accuracy": "accuracy"}
+TASKS = ("classification", "regression", "rare")
+LEARNERS = {
+    "fit": treeprune.fit,
+    "fit --favor accuracy": partial(treeprune.fit, favor="accuracy"),
+    "fit --loss errors": partial(treeprune.fit, loss="errors"),
+    "grow --prune ccp": partial(treeprune.grow, prune="ccp"),
+}
 WITHOUT = {
     "without look-ahead": {"tries": 1},
     "without boosting": {"boosting_rounds": 0},
+    "without the smooth member": {"smooth": False},
     "without mixing": {"swap_chance": 0},
     "without the teacher's estimates": {"teacher_rows": 0},
 }
@@ -34,7 +41,9 @@ WITHOUT = {
 
 def data_sets(folder):
     for name, task in pd.read_csv(folder / "index.csv")[["name", "task"]].to_numpy():
-        yield name, task, pd.read_csv(folder / f"{name}.csv", keep_default_na=False, na_values="")
+        if task in TASKS:
+            path = folder / f"{name}.csv"
+            yield name, task, pd.read_csv(path, keep_default_na=False, na_values="")
 
 
 def folds(frame):
@@ -42,16 +51,19 @@ def folds(frame):
     return [(frame[fold != k], frame[fold == k]) for k in range(FOLDS)]
 
 
-def measured(folder, label, learn):
-    """A row for each set: the mean over its folds of the test score, leaves and seconds."""
+def measured(folder, label, learn, seeds):
+    """A row for each set: the mean over seeds and folds of the test score, leaves and seconds."""
     rows = []
     for name, task, frame in data_sets(folder):
         figures = []
-        for train, test in folds(frame):
+        for seed, (train, test) in product(range(seeds), folds(frame)):
             start = perf_counter()
-            tree = learn(train, "target", task=task)
+            tree = learn(train, "target", task=task.replace("rare", "classification"), seed=seed)
             seconds = perf_counter() - start
-            figures.append((tree.score(test), tree.n_leaves, seconds))
+            score = (
+                treeprune.evaluate(tree, test).held_out.auc if task == "rare" else tree.score(test)
+            )
+            figures.append((score, tree.n_leaves, seconds))
         rows.append((name, task, label, *np.mean(figures, axis=0)))
     return pd.DataFrame(rows, columns=["dataset", "task", "peer", "score", "leaves", "seconds"])
 
@@ -73,18 +85,18 @@ def summary_rows(results):
 
 def set_rows(results):
     """Each set beside the peer with the best mean on its task."""
-    peers = results[~results["peer"].isin(FAVORS)]
+    peers = results[~results["peer"].isin(LEARNERS)]
     best = peers.groupby(["task", "peer"])["score"].mean().groupby("task").idxmax()
     for (name, task), own in results.groupby(["dataset", "task"], sort=False):
         own, rival = own.set_index("peer"), best[task][1]
-        cells = (f"{own.at[p, 'score']:.3f} / {own.at[p, 'leaves']:.0f}" for p in (rival, *FAVORS))
+        cells = (f"{own.at[p, 'score']:.3f} / {own.at[p, 'leaves']:.0f}" for p in (rival, "fit"))
         yield name, rival, *cells, f"{own.at['fit', 'score'] - own.at[rival, 'score']:+.3f}"
 
 
-def ingredients(folder):
+def ingredients(folder, seeds):
     for label, change in WITHOUT.items():
         with mock.patch.dict(EFFORTS, size=replace(EFFORTS["size"], **change)):
-            yield from summary_rows(measured(folder, label, treeprune.fit))
+            yield from summary_rows(measured(folder, label, treeprune.fit, seeds))
 
 
 def grid_search_seconds(folder, jobs):
@@ -97,7 +109,7 @@ def grid_search_seconds(folder, jobs):
         texts = frame.select_dtypes(exclude="number")
         train = folds(frame.astype(dict.fromkeys(texts, "category")))[0][0]
         x, y = as_matrix(train.rename(columns={"target": "y"})), train["target"]
-        classifies = task == "classification"
+        classifies = task != "regression"
         y = pd.factorize(y)[0] if classifies else y
         model = (DecisionTreeClassifier if classifies else DecisionTreeRegressor)(random_state=0)
         start = perf_counter()
@@ -118,24 +130,23 @@ def time_rows(folder, fitting):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=3, help="How many to average over.")
+    parser.add_argument("--only", nargs="+", choices=LEARNERS, default=LEARNERS)
     parser.add_argument("--ingredients", action="store_true", help="Leave out each in turn.")
     parser.add_argument("--time", action="store_true", help="Time scikit-learn's grid search.")
     options = parser.parse_args()
     folder = options.folder
 
-    learners = {label: partial(treeprune.fit, favor=favor) for label, favor in FAVORS.items()}
-    learners["grow --prune ccp"] = partial(treeprune.grow, prune="ccp")
     logging.disable()  # notices would only repeat for each fold
-    ours = [measured(folder, label, partial(f, seed=options.seed)) for label, f in learners.items()]
+    ours = [measured(folder, label, LEARNERS[label], options.seeds) for label in options.only]
     published = [pd.read_csv(path) for path in folder.glob("peers.csv")]
     results = pd.concat(ours + published)
     print_table("Mean score / geometric mean of leaves", ["", *TASKS], summary_rows(results))
-    rivals = pd.concat(ours[:2] + (published or ours[2:]))
-    header = ["set", "best peer", "its score / leaves", *FAVORS, "fit − peer"]
-    print_table("Each set", header, set_rows(rivals), labels=2)
+    if published and "fit" in options.only:
+        header = ["set", "best peer", "its score / leaves", "fit", "fit − peer"]
+        print_table("Each set", header, set_rows(results[results["task"].isin(TASKS)]), labels=2)
     if options.ingredients:
-        print_table("What each ingredient adds", ["", *TASKS], ingredients(folder))
+        print_table("What each ingredient adds", ["", *TASKS], ingredients(folder, options.seeds))
     if options.time:
         rows = time_rows(folder, ours[0]["seconds"].sum())
         print_table("Time, summed over the sets", ["", "seconds", "× fit"], rows)

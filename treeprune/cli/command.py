@@ -19,6 +19,8 @@ Action = Callable[[Settings, bool], None]
 
 _CONFIG = typer.Option("--config", "-c", metavar="FILE", help="Read settings from this YAML file.")
 _QUIET = typer.Option("--quiet", "-q", help="Show no notices or progress; only warnings.")
+# Mappings whose flags add up.
+_REPEATED = ("monotone", "ordered")
 _SHORT = {"output": ["-o"], "target": ["-t"], "method": ["-m"], "jobs": ["-j"]}
 _METAVARS = {"split": "TEXT"}
 _TITLES = {name: method.title for name, method in METHODS.items()}
@@ -117,7 +119,7 @@ def _option(name: str, heading: str, wording: str | None) -> tuple[Any, Any]:
         # Where nothing is offered, the shell completes file names.
         autocompletion=_completer(words, is_list) if words else None,
     )
-    return list[str] | None if is_list else str | None, option
+    return list[str] | None if is_list or name in _REPEATED else str | None, option
 
 
 def _completer(words: dict[str, str], is_list: bool) -> Callable[[str], list[tuple[str, str]]]:

@@ -27,6 +27,8 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     levels: tuple[str, ...] = ()
     # Whether the levels are in their order, so that growth cuts only between neighbours.
     ordered: bool = False
+    # 1 if the value, or the second class's probability, may only rise with it; -1 if only fall.
+    direction: Literal[-1, 0, 1] = 0
     # Rare categories, which share the code after the last level.
     pooled: tuple[str, ...] = ()
     # Other ways in which training wrote its categories, for SQL, which matches text exactly.
@@ -102,6 +104,14 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     target: Target
     columns: tuple[Column, ...]
     form: Form | None = None
+
+    @property
+    def is_monotone(self) -> bool:
+        return any(column.direction for column in self.columns)
+
+    def unconstrained(self) -> "Schema":
+        columns = tuple(structs.replace(column, direction=0) for column in self.columns)
+        return structs.replace(self, columns=columns)
 
     @property
     def n_classes(self) -> int:

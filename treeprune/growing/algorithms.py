@@ -41,7 +41,7 @@ def recipe_for(options: GrowthOptions, task: Task, seed: int = 0) -> Recipe:
         missing=options.missing or algorithm.missing[0],
         max_depth=options.max_depth,
         min_leaf=algorithm.min_leaf if options.min_leaf is None else options.min_leaf,
-        min_split=options.min_split or 0.0,
+        min_split=algorithm.min_split if options.min_split is None else options.min_split,
         min_gain=options.min_gain or 0.0,
         guard_levels=options.min_level > 0,
         **{name: given[name] for name in algorithm.options if given[name] is not None},
@@ -59,5 +59,10 @@ def grow_subsets(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator
         raise InputError(
             f"Every training row has zero weight. Check {option('weight')} and "
             f"{option('class_weight')}."
+        )
+    if data.schema.is_monotone and ALGORITHMS[recipe.algorithm].multiway:
+        raise InputError(
+            f"{recipe.algorithm} cannot keep a column monotone. Use "
+            f"{option('algorithm', 'cart')}, or fit."
         )
     return resolve_name(ALGORITHMS[recipe.algorithm].grower)(data, recipe, subsets)

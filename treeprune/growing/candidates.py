@@ -1,5 +1,6 @@
 """The best split of every column at one node, so that a choice can be checked."""
 
+import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -30,6 +31,7 @@ class Candidate:
     gain: float | None = None
     split_info: float | None = None
     gain_ratio: float | None = None
+    p_value: float | None = None
     # Whether the algorithm would take it if it were named first. Several such are a tie.
     best: bool = False
 
@@ -47,10 +49,11 @@ def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, li
         return impurity, [Candidate(column.name) for column in table.columns]
     ratings = rate(level, table.lists_for([sample]), np.ones(1, bool), splitter)
     priorities, tolerance = splitter.priorities(level, ratings)
-    found = []
+    found, p_values = [], splitter.p_values(level)
     for at, column in enumerate(table.columns):
+        p = None if p_values is None or np.isnan(p_values[at, 0]) else float(p_values[at, 0])
         if ratings.gains[at, 0] < 0:
-            found.append(Candidate(column.name))
+            found.append(Candidate(column.name, p_value=p))
             continue
         splits = Splits(level)
         splits.settle(level, ratings, np.array([at]), splitter)
@@ -67,7 +70,9 @@ def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, li
         info, ratio = (
             (float(info), gain / info) if splitter.criterion.entropy and info > 0 else (None, None)
         )
-        found.append(Candidate(column.name, stump.root.split, gain, info, ratio, bool(best)))
+        rated = Candidate(column.name, stump.root.split, gain, info, ratio, p, bool(best))
+        # A test's statistic is no fall in impurity.
+        found.append(rated if p_values is None else dataclasses.replace(rated, gain=None))
     return impurity, found
 
 

@@ -80,7 +80,7 @@ def grow_below(
                 columns = _choose(level, ratings, splitter, reason)
                 splits.settle(level, ratings, columns, splitter)
             division = _divide(level, splits, splitter, room) if not reason.all() else None
-            parts.append(record(level, splits, reason))
+            parts.append(splitter.annotated(record(level, splits, reason), level))
             origins.append(level.origin)
             advance(float(level.size[reason > 0].sum()))
             if division is None:

@@ -140,7 +140,7 @@ def _shared(level: Level, ratings: Ratings, splitter: Splitter) -> dict[str, Any
     owners = {
         level: "starts rows sizes weights amounts channels width size weight impurity unweighted",
         ratings: "wanted lists gains split_infos tolerance",
-        splitter: "min_leaf fractional c45",
+        splitter: "min_leaf fractional c45 ctree directions",
         splitter.table: "values is_category",
         level.criterion: "entropy poisson",
     }

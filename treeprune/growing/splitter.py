@@ -20,8 +20,8 @@ class Splitter:
 
     # Whether an impure node is split even when no split gains anything.
     splits_at_zero_gain = True
-    # Whether the kernels apply C4.5's conditions and corrections.
-    c45 = False
+    # Whether the kernels apply C4.5's conditions and corrections, or ctree's.
+    c45 = ctree = False
     # Whether every column needs its true gain, rather than only the best.
     rates_all = False
     # Whether ratings need the entropy of the branch weights.
@@ -42,6 +42,7 @@ class Splitter:
         )
         self.charged &= recipe.guard_levels and not self.c45
         self.charged &= self.multiway | ~table.is_ordered
+        self.directions = np.array([column.direction for column in table.columns], np.int32)
         # Values closer than this are not cut apart.
         self.resolution = np.zeros(len(table.columns))
 
@@ -63,6 +64,14 @@ class Splitter:
     def priorities(self, level: Level, ratings: Ratings) -> tuple[Floats, Floats]:
         """Rank the columns, with -1 for those that cannot split, and give the tie margins."""
         return ratings.gains, ratings.tolerance
+
+    def annotated(self, nodes: Nodes, level: Level) -> Nodes:
+        """Add what else the algorithm records of a level's nodes."""
+        return nodes
+
+    def p_values(self, level: Level) -> Floats | None:
+        """Give each column's p-value at each node, if the algorithm tests them."""
+        return None
 
     def finish(self, nodes: Nodes, sample: Sample) -> Nodes:
         """Take a last step on each grown tree."""

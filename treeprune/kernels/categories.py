@@ -148,7 +148,7 @@ class CategorySearch(Search):
     def _search(self, column: index, node: index) -> cython.void:
         """Find each group's side in a node's best split. The gain is -1 if there is none."""
         start, stop = self.starts[node], self.starts[node + 1]
-        self.gain, self.slack = -1, self.tolerance[node]
+        self._enter(node)
         if self.lists[column, start] >> 32 == self.lists[column, stop - 1] >> 32:
             return
         self._gather(column, node)
@@ -159,8 +159,8 @@ class CategorySearch(Search):
             self._branch_per_level()
             return
         if self.ordered[column]:
-            self._try_cuts()
-        elif self.width[node] <= 2:
+            self._try_cuts(self.directions[column])
+        elif self.width[node] <= 2 and not (self.ctree and self.n_levels <= EXHAUSTIVE):
             self._try_ordering(0)
         elif self.n_levels <= EXHAUSTIVE:
             self._try_subsets()
@@ -244,10 +244,11 @@ class CategorySearch(Search):
     @cfunc
     @nogil
     @exceptval(check=False)
-    def _try_cuts(self) -> cython.void:
+    def _try_cuts(self, direction: int32) -> cython.void:
         """Try each cut between neighbouring levels, with any gaps on either side."""
         group: index
         gap_side: index
+        last: index = self.n_fields - 1
         for gap_side in range(1, self.n_levels - self.n_groups, -1):  # 1, then 0 if there are gaps
             best: index = -1
             self._clear(LEFT)
@@ -255,7 +256,11 @@ class CategorySearch(Search):
                 self._add(LEFT, GROUPS + self.n_levels, 1)
             for group in range(self.n_groups - 2 + gap_side):
                 self._add(LEFT, GROUPS + group, 1)
-                if self._improves():
+                excess = (
+                    self.tallies[LEFT, last] * self.tallies[TOTAL, WEIGHT]
+                    - self.tallies[TOTAL, last] * self.tallies[LEFT, WEIGHT]
+                )
+                if (direction * excess <= 0 or group == self.n_levels - 1) and self._improves():
                     best = group
             if best >= 0:
                 for group in range(self.n_levels):
@@ -343,7 +348,9 @@ class CategorySearch(Search):
         purity = 0.0
         for k in range(CHANNELS, self.n_fields):
             amount = self.tallies[tally, k] + times * self.tallies[other, k]
-            if not self.entropy:
+            if self.ctree and self.n_fields > CHANNELS + 2:  # χ², which weighs rare classes up
+                purity += amount * amount / max(self.tallies[TOTAL, k], 1e-300)
+            elif not self.entropy:
                 purity += amount * amount
             elif amount > 0:
                 purity += amount * log2(amount / weight)

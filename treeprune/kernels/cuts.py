@@ -130,7 +130,8 @@ class CutSearch(Search):
         self.gain, self.bar = -1.0, self.bars[node]
         if self._tied(start, known - 1):
             return
-        self.start, self.n_channels, self.slack = start, self.width[node], self.tolerance[node]
+        self._enter(node)
+        self.start, self.n_channels = start, self.width[node]
         self.total_weight = self.weight[node]
         if self.n_channels <= 2:
             self.total[0], self.gaps[0], self.left[0] = self.totals[start], 0, 0
@@ -231,6 +232,8 @@ class CutSearch(Search):
             return
         if self.n_channels == 1:
             self._scan_squared_error(first, last, left_weight)
+        elif self.ctree:
+            self._scan_chi_squared(first, last, left_weight)
         elif self.entropy:
             self._scan_entropy(first, last, left_weight)
         else:
@@ -304,7 +307,7 @@ class CutSearch(Search):
                         gain = self._two_class_gain(excess, left_weight, self.share + mean)
                     else:
                         gain = excess * excess * weight / balance
-                    if gain > self.bar:
+                    if gain > self.bar and self._keeps_order(excess, k + 1):
                         self._keep(gain, k + 1, left_weight)
                         bar = self.bar * to_bar
             i += BLOCK
@@ -384,6 +387,29 @@ class CutSearch(Search):
     @cfunc
     @nogil
     @exceptval(check=False)
+    def _scan_chi_squared(self, first: index, last: index, left_weight: double) -> cython.void:
+        """Scan for the largest χ² of side against class, as a share of the node's weight."""
+        i: index
+        k: index
+        weight = self.total_weight
+        for i in range(self.start, last):
+            slot = self.lists[self.column, i] & SLOT
+            self.left[self.channels[slot]] += self.weights[slot]
+            left_weight += self.weights[slot]
+            if left_weight >= weight or not self._allows(i + 1, first):
+                continue
+            gain: double = 0
+            for k in range(self.n_channels):
+                if self.total[k] > 0:
+                    excess = self.left[k] - self.total[k] * left_weight / weight
+                    gain += excess * excess / self.total[k]
+            gain *= weight / (left_weight * (weight - left_weight))
+            if gain > self.bar:
+                self._keep(gain, i + 1, left_weight)
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
     def _scan_entropy(self, first: index, last: index, left_weight: double) -> cython.void:
         at: index = self.start
         i: index
@@ -456,6 +482,16 @@ class CutSearch(Search):
     @exceptval(check=False)
     def _allows(self, cut: index, first: index) -> bint:
         return cut >= first and self._separates(cut)
+
+    @cfunc
+    @inline
+    @nogil
+    @exceptval(check=False)
+    def _keeps_order(self, excess: double, cut: index) -> bint:
+        """Tell whether an excess on the left suits a monotone column. Gaps have no order."""
+        return (
+            self.directions[self.column] * excess <= 0 or self.lists[self.column, cut] >> 32 == GAP
+        )
 
     @cfunc
     @inline

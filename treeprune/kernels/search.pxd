@@ -8,8 +8,10 @@ cdef class Search:
     cdef unsigned char[::1] is_category
 
     cdef long long[::1] starts
-    cdef int[::1] rows, channels, width
+    cdef int[::1] rows, channels, width, directions
     cdef double[::1] sizes, weights, amounts, size, weight, impurity, tolerance
 
-    cdef bint unweighted, entropy, poisson, fractional, c45
-    cdef double min_leaf, slack, gain
+    cdef bint unweighted, entropy, poisson, fractional, c45, ctree
+    cdef double least_leaf, min_leaf, slack, gain
+
+    cdef void _enter(self, Py_ssize_t node) noexcept nogil

@@ -20,7 +20,8 @@ class Search:
         starts: longlong[::1], rows: int32[::1], sizes: double[::1], weights: double[::1],
         amounts: double[::1], channels: int32[::1], width: int32[::1], size: double[::1],
         weight: double[::1], impurity: double[::1], unweighted: bint, min_leaf: double,
-        entropy: bint, poisson: bint, fractional: bint, c45: bint,
+        entropy: bint, poisson: bint, fractional: bint, c45: bint, ctree: bint,
+        directions: int32[::1],
     ) -> None:  # fmt: skip
         self.wanted, self.lists, self.tolerance = wanted, lists, tolerance
         self.gains, self.split_infos = gains, split_infos
@@ -28,11 +29,17 @@ class Search:
         self.starts, self.rows, self.sizes, self.weights = starts, rows, sizes, weights
         self.amounts, self.channels, self.width = amounts, channels, width
         self.size, self.weight, self.impurity = size, weight, impurity
-        self.unweighted, self.min_leaf = unweighted, min_leaf
+        self.unweighted, self.least_leaf, self.directions = unweighted, min_leaf, directions
         # Poisson deviance is an entropy in one channel: the amounts are events, and the weights
         # are exposures.
         self.entropy, self.poisson = entropy or poisson, poisson
-        self.fractional, self.c45 = fractional, c45
+        self.fractional, self.c45, self.ctree = fractional, c45, ctree
+
+    def _enter(self, node: index) -> cython.void:
+        """Start on a node. In ctree, a branch also needs a hundredth of its rows."""
+        self.gain, self.slack, self.min_leaf = -1.0, self.tolerance[node], self.least_leaf
+        if self.ctree:
+            self.min_leaf = max(self.least_leaf, self.size[node] / 100)
 
 
 def first_best(scores: double[:, ::1], tolerance: double[::1]) -> np.ndarray:

@@ -12,7 +12,7 @@ from treeprune.tree.model import Model
 def judge(tree: Model, evidence: Evidence) -> Verdict:
     from scipy.special import chdtrc
 
-    significance = evidence.options.significance
+    significance = evidence.options.significance or 0.01
     statistic, freedom = chi_squared(tree)
     p = np.ones(tree.n_nodes)
     tested = freedom > 0

@@ -68,6 +68,7 @@ def _rebuilt(nodes: Nodes, source: Ints, counts: Floats) -> Nodes:
     pruned = nodes.take(held, is_leaf & ~nodes.is_leaf[held], "ebp")
     if np.array_equal(held, positions):
         return pruned
+    pruned = pruned.replace(p_values=None)  # a raised branch was tested on other rows
     weight = class_totals(counts[positions])
     refilled = is_leaf & ~np.isclose(weight, pruned.weight)
     reason = np.where(refilled, np.uint8(leaf_reasons().index("ebp")), pruned.reason)

@@ -27,6 +27,7 @@ class Algorithm:
     multiway: bool = False
     missing: tuple[Missing, ...] = _ANY_GAPS
     min_leaf: float = 0.0
+    min_split: float = 0.0
     # The settings that it reads, besides those that all algorithms do.
     options: tuple[str, ...] = ()
     # If its trees come already pruned, what `compare` calls them.
@@ -62,6 +63,10 @@ _RECORDS = [
     Algorithm(
         "oblivious", {"classification": ("entropy", "gini")},
         "treeprune.growing.oblivious:Oblivious", multiway=True, missing=_SHARED_GAPS,
+    ),
+    Algorithm(
+        "ctree", {"classification": ("gini",), **_QUANTITIES}, "treeprune.growing.ctree:Ctree",
+        min_leaf=7.0, min_split=20.0, options=("significance",),
     ),
     DISTILLED,
 ]  # fmt: skip

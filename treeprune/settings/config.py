@@ -24,6 +24,8 @@ _TOP_LEVEL_REACH = {
     "output": ("grow", "prune", "fit", "compare"),
 }
 # Two ways to say one thing: either overrides the other.
+# What a column that is named without a value stands for.
+_BARE = {"two_valued": "best", "ordered": ()}
 _RIVALS = [("validation", "validation_fraction"), ("test", "test_fraction"), ("cutoff", "recall")]
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "pipe": "|"}
 
@@ -105,7 +107,7 @@ def _checked(name: str, value: object, label: str, split_text: bool) -> object:
         return _edits(value, label)
     hint, names = DEFINITIONS[name].hint, tuple(DEFINITIONS[name].among)
     is_list = get_origin(hint) is tuple
-    if name in ("class_weight", "costs", "two_valued"):
+    if name in ("class_weight", "costs", "monotone", *_BARE):
         value = _mapping(name, value, label)
     elif split_text and isinstance(value, str) and is_list:
         value = [value] if name == "trees" else split_list(value)
@@ -154,17 +156,17 @@ def _edits(value: object, label: str) -> tuple[Edit, ...]:
 
 def _mapping(name: str, value: object, label: str) -> object:
     """Parse text such as yes=5,no=1. Anything else is left to the check of its type."""
-    if name == "two_valued" and isinstance(value, Mapping):
-        return {column: "best" if cut is None else cut for column, cut in value.items()}
-    if isinstance(value, str) and ("=" in value or name == "two_valued"):
+    if name in _BARE and isinstance(value, Mapping):
+        return {column: _entry(name, given) for column, given in value.items()}
+    if isinstance(value, str) and ("=" in value or name != "class_weight"):
         value = split_list(value)
     if not isinstance(value, list | tuple):
         return value
     pairs: Values = {}
     for item in map(str, value):
         key, equals, amount = map(str.strip, item.rpartition("="))
-        if not equals and name == "two_valued":
-            key, amount = item, "best"
+        if not equals and name in _BARE:
+            key = item
         entries = pairs
         if name == "costs":
             actual, colon, key = map(str.strip, key.partition(":"))
@@ -175,8 +177,14 @@ def _mapping(name: str, value: object, label: str) -> object:
             raise InputError(f"{label} takes name=value, not {item!r}.")
         if key in entries:
             raise InputError(f"{label} gives {item.rpartition('=')[0] or item!r} twice. Keep one.")
-        entries[key] = amount
+        entries[key] = _entry(name, amount if equals else None)
     return pairs
+
+
+def _entry(name: str, given: object) -> object:
+    if given is None:
+        return _BARE.get(name)
+    return given.split("<") if name == "ordered" and isinstance(given, str) else given
 
 
 def _chain(text: str, label: str, may_be_none: bool = False) -> tuple[str, ...]:

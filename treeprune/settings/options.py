@@ -72,6 +72,10 @@ class ColumnOptions(Options, frozen=True):
         "Columns", "Weights by class, as yes=5,no=1, or balanced.")] = None
     costs: Annotated[dict[str, dict[str, Amount]] | None, about(
         "Columns", "Costs as actual:predicted=cost,... Other mistakes cost 1.")] = None
+    ordered: Annotated[dict[str, Names] | None, about(
+        "Columns", "Cut these categories only between neighbours: grade, or 'size=S<M<L'.")] = None
+    monotone: Annotated[dict[str, Literal["up", "down"]] | None, about(
+        "Columns", "How the prediction may move as a column rises: debt=up,income=down.")] = None
 
 
 class SamplingOptions(Options, frozen=True):
@@ -99,6 +103,9 @@ class SizeOptions(Options, frozen=True):
     loss: Annotated[Loss | None, about(
         "Pruning", "what to minimise. Errors means cost under --costs, and SSE in regression. "
         "Default: log if one class has over two thirds of the rows, else errors.")] = None
+    significance: Annotated[Fraction | None, about(
+        "Pruning", "keep splits whose p-value is below this. Default: 0.01 for chi2, and 0.05 for "
+        "ctree.")] = None
 
 
 class DecisionOptions(Options, frozen=True):
@@ -120,16 +127,16 @@ class GrowthOptions(SizeOptions, frozen=True):
         "Growth", "How to grow the tree.", among=ALGORITHMS)] = "cart"
     criterion: Annotated[CriterionName | None, about(
         "Growth", "The impurity that splits lower. Default: for classes, gini for cart and "
-        "entropy for the others. Each other task has only one.")] = None
+        "ctree, and entropy for the others. Each other task has only one.")] = None
     missing: Annotated[Missing | None, about(
         "Growth", "What gaps do. Default: fractional for c45, id3 and oblivious, else "
         "direction.")] = None
     max_depth: Annotated[Whole | None, about(
         "Growth", "Stop at this depth. The root has depth 0.")] = None
     min_leaf: Annotated[Amount | None, about(
-        "Growth", "The least weight in a branch. Default: any, or 2 for c45.")] = None
+        "Growth", "The least weight in a branch. Default: any, 2 for c45, or 7 for ctree.")] = None
     min_split: Annotated[Amount | None, about(
-        "Growth", "The least weight in a node that is split.")] = None
+        "Growth", "The least weight in a node that is split. Default: 20 for ctree.")] = None
     min_gain: Annotated[Amount | None, about(
         "Growth", "The least fall in impurity, per row of the node, for a split.")] = None
     favor: Annotated[Literal["size", "accuracy"], about(
@@ -160,8 +167,6 @@ class PruningOptions(SizeOptions, frozen=True):
         "Pruning", "prune splits that score at most this. Default: chosen.")] = None
     split_score: Annotated[Literal["chi2", "gain"] | None, about(
         "Pruning", "a split's score. Default: chi2, or gain in regression.")] = None
-    significance: Annotated[Fraction, about(
-        "Pruning", "keep splits whose p-value is below this.")] = 0.01
     min_rows: Annotated[Amount, about(
         "Pruning", "collapse nodes with less training weight.")] = 10.0
     nodes: Annotated[tuple[Whole, ...], about(

@@ -78,3 +78,9 @@ def short_between(low: float, high: float) -> float:
     middle = low / 2 + high / 2
     candidates = (float(f"{middle:.{digits}g}") for digits in range(1, 17))
     return next((x for x in candidates if low <= x < high), float(low))
+
+
+def p_text(p: float | None) -> str:
+    if p is None or np.isnan(p):
+        return ""
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

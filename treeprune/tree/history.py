@@ -15,7 +15,7 @@ from treeprune.data.parts import Holdout, Part
 from treeprune.data.profile import Profile
 from treeprune.data.resampling import Resampler
 from treeprune.errors import Damaged
-from treeprune.settings.fields import Amount, Count, CriterionName, Loss, Missing, Whole
+from treeprune.settings.fields import Amount, Count, CriterionName, Fraction, Loss, Missing, Whole
 from treeprune.support.arrays import Ints
 
 # In a map of the parts, these are 1, 2 and 3. A row in none is 0.
@@ -38,6 +38,8 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     favor: Literal["size", "accuracy"] = "size"
     max_leaves: Count | None = None
     seed: Whole = 0
+    # And this to ctree.
+    significance: Fraction | None = None
 
 
 class Training(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -15,6 +15,7 @@ from treeprune.settings.edits import Edit
 from treeprune.settings.fields import Task
 from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.tree.history import Recipe, Step, Training
+from treeprune.tree.monotone import in_order
 from treeprune.tree.nodes import Nodes, leaf_reasons
 from treeprune.tree.splits import Split, splits_of
 
@@ -85,6 +86,18 @@ class Model:
 
     @cached_property
     def outcome(self) -> Outcome:
+        """The nodes' statistics, with the leaves' outputs in order along any monotone columns."""
+        counted = self.counted
+        if not self.schema.is_monotone:
+            return counted
+        own = counted.outputs[:, -1]
+        if np.array_equal(own, ordered := in_order(self.schema, self.nodes, own)):
+            return counted
+        outputs = [1 - ordered, ordered] if self.schema.n_classes else [ordered]
+        return replace(counted, estimates=np.column_stack(outputs))
+
+    @cached_property
+    def counted(self) -> Outcome:
         nodes, target = self.nodes, self.schema.target
         return kind_of(self.schema, nodes.stats[0])(
             target, self.recipe.criterion, nodes.parent, nodes.weight, nodes.stats, nodes.estimates

@@ -20,7 +20,17 @@ NO_GAPS = -2
 ANY_VALUE = float(np.finfo(np.float64).max)
 
 # What can stop growth at a node. Inner nodes have the first.
-STOPS = ("", "pure", "empty", "too small", "max depth", "no split", "no gain", "fit")
+STOPS = (
+    "",
+    "pure",
+    "empty",
+    "too small",
+    "max depth",
+    "no split",
+    "no gain",
+    "fit",
+    "not significant",
+)
 
 _RAGGED = ("codes", "code_branches")
 _AS_LEAF = {
@@ -54,6 +64,8 @@ class Nodes:
     stats: Floats
     # Class probabilities or values to predict, where they are not simply those of `stats`.
     estimates: Floats | None = None
+    # In ctree: a split's p-value or, at a leaf that was tested, the least. Otherwise NaN.
+    p_values: Floats | None = None
     # In survival, the training times by leaf. `collapse` keeps them, and `take` cannot.
     follow_up: FollowUp | None = None
 

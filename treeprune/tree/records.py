@@ -42,6 +42,7 @@ class NodeRecord(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=Fals
     exposure: Weight = 0.0
     deviance: Weight = 0.0
     estimate: tuple[float, ...] = ()
+    p_value: Annotated[float, Meta(ge=0, le=1)] | None = None
     # A leaf says why it is one. The other fields describe a split.
     leaf: str = ""
     column: str | None = None
@@ -65,6 +66,7 @@ def to_records(tree: Model) -> Iterator[list[NodeRecord]]:
             "id": part.ids.tolist(),
             **tree.outcome.fields(slice(start, start + _BATCH)),
             "estimate": [] if part.estimates is None else part.estimates.tolist(),
+            "p_value": [] if (p := part.p_values) is None else _replaced(p, (np.isnan(p), None)),
             "leaf": part.reason_names(),
             "column": names[part.column].tolist(),
             "threshold": _replaced(part.threshold, (np.isnan(part.threshold), None)),
@@ -118,6 +120,7 @@ def from_records(records: list[NodeRecord], schema: Schema) -> Nodes:
         weight=weight,
         stats=stats,
         estimates=_estimates(_field(records, "estimate"), schema.n_classes or 1),
+        p_values=_p_values(_field(records, "p_value")),
         ids=np.array(_field(records, "id"), np.int32),
         codes=codes,
         code_branches=code_branches,
@@ -134,6 +137,10 @@ def _estimates(runs: list[Any], width: int) -> Floats | None:
     Damaged.unless(np.all(lengths == width), "estimates are incomplete")
     Damaged.unless(np.all(abs(flat) <= 10 * MAX_MAGNITUDE), "an estimate is impossible")
     return flat.reshape(-1, width)
+
+
+def _p_values(written: list[float | None]) -> Floats | None:
+    return None if written.count(None) == len(written) else np.array(written, np.float64)
 
 
 def _codes(levels: list[Any], n_children: Ints) -> tuple[Ints, Ints, Ints]:

@@ -42,6 +42,7 @@ def _cause(run: Run, settings: Settings) -> str:
         "too small": f"there are too few training rows to split{under}",
         "no split": f"no column offers a split{under}",
         "no gain": f"no split gains enough{under}",
+        "not significant": f"no column is significant, and {option('significance')} sets the bar",
         "fit": f"no split{under} predicts new rows clearly better than none{_on_loss(run)}",
     }.get(tree.root.reason or "", "it was pruned before")
 

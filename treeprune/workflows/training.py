@@ -9,12 +9,14 @@ from msgspec import structs
 
 from treeprune import kernels
 from treeprune.data.blocking import group_column, time_column, with_blocking
+from treeprune.data.constraints import with_constraints
 from treeprune.data.dataset import Dataset
 from treeprune.data.inference import infer_dataset
 from treeprune.data.leaks import suspect_columns
 from treeprune.data.new_tables import labelled
 from treeprune.errors import InputError, notices
 from treeprune.outcomes import OUTCOMES
+from treeprune.outcomes.classes import event_of
 from treeprune.outcomes.numbers import Numbers
 from treeprune.reading.expected import Expected
 from treeprune.reading.table import read_table
@@ -66,6 +68,7 @@ def read_training(settings: Settings, algorithm: Algorithm | None = None) -> Tra
     data = data.with_target(
         group=group, **decided(schema.target, data.class_totals, settings.decision)
     )
+    data = with_constraints(data, columns, event_of(data.schema.target, data.class_totals))
     table = labelled(table, data, reading)
     data = data.with_target(time=time_column(table, data, settings.sampling, reading, columns.drop))
     data = with_blocking(data, table, reading)

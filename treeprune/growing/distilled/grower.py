@@ -1,7 +1,7 @@
 """The steps of distillation in order, and the return to the real rows."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,7 +46,7 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
     effort = EFFORTS[recipe.favor]
     # The student takes about half as long as the teacher.
     with progress.task("Fitting", 1.5 * (effort.forest_trees + effort.boosting_rounds)) as advance:
-        lessons = teach(data, recipe, effort, advance)
+        lessons = teach(replace(data, schema=data.schema.unconstrained()), recipe, effort, advance)
         student = Student(data, lessons, recipe)
         grown = _on_real_rows(student.grow(effort.tries), data, recipe)
     teacher_weight = effort.teacher_rows * float(data.weights.mean())
@@ -112,4 +112,4 @@ def _estimates(tree: Model, lessons: Lessons, teacher_weight: float) -> Floats:
     taught, count = (sums_by_node(tree.nodes, lessons.values, a) for a in (lessons.outputs, ones))
     say = teacher_weight * lessons.family.say(tree.nodes)
     share = (say / (tree.nodes.weight + say))[:, None]
-    return tree.outcome.outputs + share * (taught / count - tree.outcome.outputs)
+    return tree.counted.outputs + share * (taught / count - tree.counted.outputs)

@@ -147,7 +147,7 @@ class RiskRanking(ExpectedLogLoss):
     """Two classes. Splits regress on a scale of risk whose variance in a leaf is the AUC lost."""
 
     # What multiplying the leaves by e must add to the AUC that the teacher expects.
-    auc_prices: ClassVar = {"size": 0.0158, "accuracy": 0.0045}
+    auc_prices: ClassVar = {"size": 0.015, "accuracy": 0.0045}
 
     def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe) -> None:
         super().__init__(data, lessons, recipe)

@@ -1,5 +1,6 @@
 """A tree as the object that `show --json` prints."""
 
+from math import isnan
 from typing import Any
 
 from treeprune.render.edges import conditions
@@ -51,7 +52,10 @@ def _splits(excerpt: Excerpt) -> dict[str, list[Any]]:
         }
         for index, split in excerpt.splits().items()
     }
-    return {"split": list(map(records.get, excerpt.indices.tolist()))}
+    fields: dict[str, list[Any]] = {"split": list(map(records.get, excerpt.indices.tolist()))}
+    if (p_values := excerpt.tree.nodes.p_values) is not None:
+        fields["p_value"] = [None if isnan(p) else p for p in p_values[excerpt.indices].tolist()]
+    return fields
 
 
 def _statistics(excerpt: Excerpt) -> dict[str, list[Any]]:

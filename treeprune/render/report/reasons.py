@@ -91,6 +91,7 @@ _STOPS = {
     "max depth": "it is at the depth limit",
     "no split": "no column divides its training rows within the limits",
     "no gain": "no split gains enough on its training rows",
+    "not significant": "no column is significantly related to the target in its training rows",
     "fit": "no further split earned its place in the fitted tree",
 }
 _FIELD = re.compile(r"\{(.+?)\}")

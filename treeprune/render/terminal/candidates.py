@@ -1,10 +1,12 @@
 """The terminal table of a node's candidate splits."""
 
+from collections.abc import Callable
+
 from rich.console import RenderableType
 
 from treeprune.growing.candidates import Candidate
 from treeprune.render.terminal.style import section, table
-from treeprune.support.figures import number, share
+from treeprune.support.figures import number, p_text, share
 from treeprune.tree.conditions import Condition
 from treeprune.workflows.splits import NodeSplits
 
@@ -22,25 +24,38 @@ def candidates_section(result: NodeSplits) -> RenderableType:
     name, split = _NAMES[result.criterion], result.node.split
     tied = sum(candidate.best for candidate in result.candidates) > 1
     shown = share if result.criterion in ("gini", "entropy") else number
-    rows = []
-    for candidate in result.candidates:
+    figures, rows = _figures(result, shown), []
+    for at, candidate in enumerate(result.candidates):
         chosen = split is not None and split.column.name == candidate.column
         marks = ["◀ chosen"] if chosen else []
         if candidate.best and (tied or not chosen):
             marks.append("tie" if tied else "best")
-        figures = [
-            candidate.gain,
-            None if candidate.gain is None else result.impurity - candidate.gain,
-        ]
-        if result.criterion == "entropy":
-            figures[1:] = candidate.split_info, candidate.gain_ratio
         rows.append(
-            [candidate.column, split_text(candidate), *map(shown, figures), ", ".join(marks)]
+            [
+                candidate.column,
+                split_text(candidate),
+                *(texts[at] for texts in figures.values()),
+                ", ".join(marks),
+            ]
         )
-    names = ["split info", "gain ratio"] if result.criterion == "entropy" else [f"{name} after"]
     node = result.node
     return section(
         f"Node {node.id}: {number(node.weight)} rows, {name} {shown(result.impurity)}",
-        table(["column", "split", "gain", *names, ""], rows, labels=2),
+        table(["column", "split", *figures, ""], rows, labels=2),
         note="A tie goes to the column listed first." if tied else "",
     )
+
+
+def _figures(result: NodeSplits, shown: Callable[[float | None], str]) -> dict[str, list[str]]:
+    """Write the figures by which the algorithm chooses, under their headings."""
+    found = result.candidates
+    if any(own.p_value is not None for own in found):
+        return {"p-value": [p_text(own.p_value) for own in found]}
+    figures = {"gain": [own.gain for own in found]}
+    if result.criterion == "entropy":
+        figures["split info"] = [own.split_info for own in found]
+        figures["gain ratio"] = [own.gain_ratio for own in found]
+    else:
+        after = [None if own.gain is None else result.impurity - own.gain for own in found]
+        figures[f"{_NAMES[result.criterion]} after"] = after
+    return {name: list(map(shown, values)) for name, values in figures.items()}

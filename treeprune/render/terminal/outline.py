@@ -9,6 +9,7 @@ from rich.cells import cell_len, set_cell_size
 from treeprune.render import captions
 from treeprune.render.edges import conditions, gap_note
 from treeprune.render.excerpt import Excerpt, Room, branch, fold
+from treeprune.support.figures import p_text
 from treeprune.support.text import clipped, counted, visible, wrapped
 from treeprune.tree.importance import Importance, importances
 from treeprune.tree.model import Model
@@ -81,6 +82,8 @@ def _endings(excerpt: Excerpt) -> list[str]:
 def _table(excerpt: Excerpt, texts: list[str], pen: _Pen) -> Iterator[str]:
     ids = _aligned(["id", *map(str, excerpt.tree.nodes.ids[excerpt.indices].tolist())])
     columns = excerpt.outcome.outline_columns(excerpt.indices)
+    if (p_values := excerpt.tree.nodes.p_values) is not None:
+        columns.append(["p", *map(p_text, p_values[excerpt.indices].tolist())])
     figures = list(map("  ".join, zip(*map(_aligned, columns), strict=True)))
     endings = ["leaf", *_endings(excerpt)]
     taken = len(ids[0]) + cell_len(figures[0]) + max(map(len, endings)) + 6
