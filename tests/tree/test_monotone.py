@@ -129,7 +129,7 @@ def test_ordered_levels_are_cut_only_between_neighbours(cli, flag, order):
     [
         ("--monotone kind=up", "--ordered kind"),
         ("--monotone upp=up", "Did you mean 'up'"),
-        ("--monotone up=sideways", "up or down"),
+        ("--monotone up=sideways", "down or up"),
         ("--monotone up=up --algorithm c45", "cannot keep"),
         ("--ordered 'size=S<M'", "lacks L, XL"),
     ],

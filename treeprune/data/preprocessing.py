@@ -24,12 +24,15 @@ def fit_schema(train: Dataset, options: GrowthOptions, balanced: bool) -> Schema
             target, class_weights=tuple((each / np.where(totals, totals, each)).tolist())
         )
     least = options.min_level * unit_weight(weights)
-    impute = options.missing == "impute"
+    imputes = np.full(len(train.values), options.missing == "impute")
+    if train.schema.is_monotone:
+        # Gaps that each split sent its own way would tie together leaves that are far apart.
+        imputes |= ~np.isnan(train.values).any(axis=1)
     columns = (
         _fit_category(column, values, weights, least, impute)
         if column.kind == "category"
         else replace(column, fill=_mean(values, weights) if impute else None)
-        for column, values in zip(train.schema.columns, train.values, strict=True)
+        for column, values, impute in zip(train.schema.columns, train.values, imputes, strict=True)
     )
     return replace(train.schema, target=target, columns=tuple(columns))
 

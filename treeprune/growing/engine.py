@@ -168,4 +168,6 @@ def in_data_terms(nodes: Nodes, splitter: Splitter) -> Nodes:
     filled = np.flatnonzero(~nodes.is_leaf & ~np.isnan(fills[nodes.column, 0]))
     gap = nodes.gap.copy()
     gap[filled] = Router(fills, **nodes.routing_arrays()).branches(filled, 0)
+    if splitter.table.data.schema.is_monotone:  # unseen levels, like gaps, then act as one level
+        nodes = nodes.replace(fallback=np.where(gap != nodes.gap, gap, nodes.fallback))
     return nodes.replace(gap=gap)

@@ -100,7 +100,13 @@ class Model:
     def counted(self) -> Outcome:
         nodes, target = self.nodes, self.schema.target
         return kind_of(self.schema, nodes.stats[0])(
-            target, self.recipe.criterion, nodes.parent, nodes.weight, nodes.stats, nodes.estimates
+            target,
+            self.recipe.criterion,
+            nodes.parent,
+            nodes.weight,
+            nodes.stats,
+            nodes.estimates,
+            nodes.follow_up,
         )
 
     def outcome_as(self, kind: type[Kind]) -> Kind:

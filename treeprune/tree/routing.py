@@ -67,9 +67,14 @@ def sums_by_node(nodes: Nodes, values: Floats, amounts: Floats) -> Floats:
     return sums
 
 
-def predict(tree: Model, values: Floats, columns: Floats | None = None) -> Predictions:
-    """Predict from encoded values, columns by rows. Any `columns` by node are blended too."""
-    nodes, outcome = tree.nodes, tree.outcome
+def predict(
+    tree: Model, values: Floats, columns: Floats | None = None, pointed: Nodes | None = None
+) -> Predictions:
+    """Predict from encoded values, columns by rows. Any `columns` by node are blended too.
+
+    If the values are not laid out as the schema is, `pointed` has the splits that fit them.
+    """
+    nodes, outcome = pointed or tree.nodes, tree.outcome
     reached = entry = descend(nodes, values)
     outputs, support = [outcome.outputs], [nodes.weight]
     figures = [] if columns is None else [columns]

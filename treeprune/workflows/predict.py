@@ -107,5 +107,5 @@ def _routed(tree: Model, features: Features, columns: Floats | None) -> Predicti
     """Predict by pointing the splits at the values, which is cheaper than moving them."""
     places = np.full(len(tree.schema.columns) + 1, -1, np.int32)
     places[tree.used_columns] = features.places
-    pointed = tree.with_nodes(tree.nodes.replace(column=places[tree.nodes.column]))
-    return routing.predict(pointed, features.values, columns)
+    pointed = tree.nodes.replace(column=places[tree.nodes.column])
+    return routing.predict(tree, features.values, columns, pointed)
