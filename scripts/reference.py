@@ -28,6 +28,8 @@ JSON_OBJECTS = {
         "task, before, after, steps": "As above",
         "sizes": "The held-out `score` at some numbers of `leaves`, the tree's own among them",
         "teacher": "The teacher's *score* on out-of-bag rows",
+        "stability": "If cross-validated: the `folds`; how many use each of the tree's `columns`; "
+        "and the `column` of its `first_split`, with the `folds` and `thresholds` that it had",
     },
     "edit": {
         "task, before, after": "As above",

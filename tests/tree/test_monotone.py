@@ -40,7 +40,6 @@ TASKS = {
     "numbers": {},
     "classes": {"positive": "no"},
     "count": {"task": "count"},
-    "survival": {"event": "event"},
 }
 
 

@@ -14,7 +14,7 @@ from treeprune.support.text import listing
 from treeprune.tree.builder import counted, stump
 from treeprune.tree.conditions import Condition
 from treeprune.tree.model import Model
-from treeprune.tree.nodes import SHARED, Nodes
+from treeprune.tree.nodes import ANY_VALUE, SHARED, Nodes
 from treeprune.tree.questions import Question
 from treeprune.tree.splits import Split
 
@@ -33,6 +33,7 @@ def given_split(tree: Model, question: Question, rows: Dataset) -> tuple[Split, 
         raise InputError(_empty_branch(options[0], stumps[0].nodes.weight[1:] == 0, values))
     best = max(usable, key=lambda own: float(own.gains()[0]))
     split = best.splits()[0]
+    _check_order(split, best.counted.outputs[1:, -1])
     if tree.recipe.missing == "fractional" and question.codes is None:
         unseen = SHARED
     elif question.codes is None:
@@ -41,6 +42,23 @@ def given_split(tree: Model, question: Question, rows: Dataset) -> tuple[Split, 
         unseen = 1  # a new level is not among those that were named
     split = split._replace(unseen_branch=unseen)
     return split, stump(split, n_values)
+
+
+def _check_order(split: Split, values: Floats) -> None:
+    """Refuse a split that goes against a monotone column, given the values of its sides."""
+    column = split.column
+    if not column.direction or split.threshold == ANY_VALUE:
+        return
+    if split.codes and max(split.codes[0]) > min(split.codes[1]):
+        raise InputError(
+            f"{column.name} is monotone, so name its lowest levels, up to the cut. Their order "
+            f"is {listing(column.levels, 12)}."
+        )
+    if column.direction * (values[1] - values[0]) < 0:
+        raise InputError(
+            f"{column.name} is monotone, and the rows go the other way at this cut. Choose "
+            "another, or name the column alone to take its best."
+        )
 
 
 def _best_cut(tree: Model, at: int, rows: Dataset) -> Split:

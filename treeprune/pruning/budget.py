@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from treeprune.errors import InputError
 from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict
+from treeprune.support.advice import option
 from treeprune.tree.model import Model
 from treeprune.tree.subtrees import allot_leaves
 
@@ -12,7 +14,12 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
     most, loss = evidence.options.max_leaves, evidence.loss
     assert most is not None
     as_leaf = tree.outcome.training_losses(loss)
-    allotted = allot_leaves(tree.nodes, as_leaf, most)
+    if most < (least := tree.collapse(~tree.protected, "budget").n_leaves):
+        raise InputError(
+            f"The splits that were set by hand need {least:,} leaves. Raise "
+            f"{option('max_leaves')}, or cut them with {option('nodes')}."
+        )
+    allotted = allot_leaves(tree.nodes, np.where(tree.protected, np.inf, as_leaf), most)
     return Verdict(
         tree,
         f"prune if the best tree within the budget of {most:,} gives the node one leaf",

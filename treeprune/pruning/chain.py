@@ -48,8 +48,16 @@ def apply_chain(
     verdicts = []
     for name in chain:
         verdict = resolve_name(METHODS[name].judge)(tree, evidence)
+        if tree.protected.any() and name != "manual":
+            verdict = _sparing_edits(verdict)
         pruned = verdict.result or tree.collapse(verdict.cut, name)
         step = Step(name, tree.n_leaves, pruned.n_leaves, verdict.settings)
         tree = replace(pruned, steps=(*tree.steps, step))
         verdicts.append(verdict)
     return tree, verdicts
+
+
+def _sparing_edits(verdict: Verdict) -> Verdict:
+    """Overrule the cuts that would remove a split that was set by hand."""
+    rule = f"{verdict.rule}, but keep the splits that were set by hand"
+    return replace(verdict, cut=verdict.cut & ~verdict.judged.protected, rule=rule)

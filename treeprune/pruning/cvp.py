@@ -1,5 +1,7 @@
 """Critical-value pruning: a subtree goes if none of its splits scores above the critical value."""
 
+import numpy as np
+
 from treeprune.data.parts import Part
 from treeprune.errors import InputError
 from treeprune.outcomes.classes import Classes
@@ -19,7 +21,7 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
     if name == "chi2" and not has_classes:
         raise InputError(f"χ² needs classes. For {tree.task} use {option('split_score', 'gain')}.")
     score = chi_squared(tree)[0] if name == "chi2" else tree.gains()
-    strength = tree.nodes.max_up(score)
+    strength = np.where(tree.protected, np.inf, tree.nodes.max_up(score))
     critical, curve = options.critical_value, None
     if critical is None:
         validation = evidence.rows(Part.VALIDATION, "cvp", f"Or give {option('critical_value')}.")

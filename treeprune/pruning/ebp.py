@@ -6,6 +6,7 @@ import numpy as np
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.parts import Part
+from treeprune.errors import notices
 from treeprune.kernels.raising import Raiser, error_bounds, with_margin
 from treeprune.outcomes.classes import Classes, class_totals
 from treeprune.outcomes.costs import cost_weights
@@ -19,6 +20,9 @@ from treeprune.tree.nodes import Nodes, leaf_reasons
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
     confidence, raising = evidence.options.confidence, evidence.options.raising
+    if raising and tree.protected.any():
+        notices.info("No branch is raised, since some splits were set by hand.")
+        raising = False
     settings = {"confidence": confidence, "raising": raising}
     z = -NormalDist().inv_cdf(confidence)
     nodes, outcome = tree.nodes, tree.outcome_as(Classes)

@@ -11,6 +11,7 @@ def heading(tree: Model) -> str:
     """Say how the tree was made, and how large it is."""
     methods = ", then ".join(step.method for step in tree.steps)
     made = f"{tree.recipe.algorithm} tree" + (f", pruned by {methods}" if methods else "")
+    made += ", edited" if tree.edits else ""
     return f"{made}: {leaf_count(tree.n_leaves)}, depth {tree.depth:,}"
 
 

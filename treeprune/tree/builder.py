@@ -73,7 +73,10 @@ def with_split(nodes: Nodes, index: int, new: Nodes, kept: Mapping[int, int]) ->
 
 def _joined(nodes: Nodes, added: Sequence[Nodes], stand_ins: Mapping[int, int]) -> Nodes:
     """Pool the nodes with the added ones, and lay out the tree in which some stand for others."""
-    parts = [part.replace(stats=part.stats[:, :0], estimates=None) for part in (nodes, *added)]
+    parts = [
+        part.replace(stats=part.stats[:, :0], estimates=None, p_values=None)
+        for part in (nodes, *added)
+    ]
     pool, starts = Nodes.concatenate(parts), starts_of(np.array(list(map(len, parts))))
     place, ids = np.arange(len(pool)), pool.ids.copy()
     ids[len(nodes) :] = -1

@@ -54,7 +54,7 @@ def losses_on(tree: Model, data: Dataset, loss: Loss = "errors", unit: float = 1
 def recounted(tree: Model, data: Dataset) -> Model:
     """Keep the tree's splits, and take its statistics from these rows."""
     weight, stats = tree.counted.recount(data, route(tree.nodes, data.values))
-    return tree.with_nodes(tree.nodes.replace(weight=weight, stats=stats))
+    return tree.with_nodes(tree.nodes.replace(weight=weight, stats=stats, p_values=None))
 
 
 def pooled(scores: list[Score], data: Dataset, repeats: int) -> Score:

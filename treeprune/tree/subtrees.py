@@ -22,23 +22,32 @@ def weakest_links(nodes: Nodes, as_leaf: Floats) -> Floats:
 
 def link_strengths(tree: Model, loss: Loss = "errors") -> Floats:
     """Find the alpha, in loss per row per leaf, at which cost-complexity pruning cuts each node."""
-    return weakest_links(tree.nodes, tree.outcome.training_losses(loss)) / tree.root.weight
+    as_leaf = protected_losses(tree, tree.outcome.training_losses(loss))
+    return np.where(tree.protected, np.inf, weakest_links(tree.nodes, as_leaf) / tree.root.weight)
+
+
+def protected_losses(tree: Model, as_leaf: Floats) -> Floats:
+    """Make each protected split save more than all others do, so that it is cut after them."""
+    if not tree.protected.any():
+        return as_leaf
+    return as_leaf + tree.nodes.sum_up(tree.protected) * 2 * (abs(as_leaf).max() or 1)
 
 
 def breakpoints(strength: Floats) -> Floats:
     """List zero, and each strength at which the tree shrinks."""
-    values = np.unique(np.append(strength, 0))
+    values = np.unique(np.append(strength[strength < np.inf], 0))
     return values[np.append(values[1:] > values[:-1] * ROUNDING, True)]
 
 
 def path_sums(nodes: Nodes, strength: Floats, values: Floats, probes: Floats) -> Floats:
     """Sum `values` over the leaves of the tree that each rising probe leaves.
 
-    A node is cut at its `strength`, which never exceeds its parent's.
+    A node is cut at its `strength`, which never exceeds its parent's, unless that is infinite.
     """
     inner = np.flatnonzero(~nodes.is_leaf)
     added = (nodes.sum_children(values) - values)[inner]
     cut_at = np.searchsorted(probes * ROUNDING, strength[inner])
+    cut_at[strength[inner] == np.inf] = len(probes)
     standing = np.cumsum(np.bincount(cut_at, added, len(probes) + 1)[::-1])[::-1]
     return np.asarray(np.maximum(values[0] + standing[1:], 0))
 

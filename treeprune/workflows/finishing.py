@@ -31,6 +31,6 @@ def _estimates(tree: Model, original: Model) -> Floats | None:
     same &= nodes.weight[new] > 0
     if not same.any():
         return nodes.estimates
-    estimates = tree.outcome.outputs.copy()
-    estimates[new[same]] = original.outcome.outputs[old[same]]
+    estimates = tree.counted.outputs.copy()
+    estimates[new[same]] = original.counted.outputs[old[same]]
     return estimates

@@ -15,6 +15,7 @@ from treeprune.workflows.cross_validation import cross_validate
 from treeprune.workflows.decision import with_loss
 from treeprune.workflows.grow import grow_by
 from treeprune.workflows.runs import Procedure, Run
+from treeprune.workflows.stability import Stability, stability
 from treeprune.workflows.training import read_training
 
 
@@ -26,6 +27,8 @@ class Fitted:
     # The held-out score at some numbers of leaves, the tree's own among them.
     sizes: dict[int, Score]
     teacher: Score | None
+    # If it was cross-validated.
+    stability: Stability | None = None
 
 
 def fit(settings: Settings) -> Fitted:
@@ -46,12 +49,18 @@ def fit(settings: Settings) -> Fitted:
     def variants(own: Model) -> list[Model]:
         return [own, *(_resized(own, most) for most in limits.values())]
 
+    fold_trees: list[Model] = []
+
+    def fold_variants(own: Model) -> list[Model]:
+        fold_trees.append(Model(own.schema, own.nodes, own.recipe))  # without its teacher
+        return variants(own)
+
     if test is not None:
         scores = [score(variant, test) for variant in variants(tree)]
     else:
         data, folds = data.with_target(cutoff=tree.schema.target.cutoff), settings.sampling.folds
         estimates = cross_validate(
-            [procedure], data, settings, folds or DISTILLED.folds, None, variants
+            [procedure], data, settings, folds or DISTILLED.folds, None, fold_variants
         )
         scores = [estimate.score for estimate in estimates]
         run = replace(run, cross_validated=scores[0] if scores else None)
@@ -59,6 +68,7 @@ def fit(settings: Settings) -> Fitted:
         run,
         dict(sorted(zip([tree.n_leaves, *limits], scores, strict=False), key=lambda pair: pair[0])),
         teacher,
+        stability(tree, fold_trees),
     )
 
 

@@ -6,12 +6,9 @@ from time import perf_counter
 
 import numpy as np
 
-from treeprune.data.copies import Sketch
 from treeprune.data.dataset import Dataset
-from treeprune.data.fingerprint import Fingerprint
 from treeprune.data.parts import Holdout, Part
 from treeprune.data.preprocessing import fit_schema, recode
-from treeprune.data.profile import profiles
 from treeprune.data.resampling import Resampler
 from treeprune.growing.algorithms import grow, recipe_for
 from treeprune.growing.candidates import with_cuts
@@ -26,11 +23,11 @@ from treeprune.settings.fields import Loss, Names
 from treeprune.settings.methods import METHODS
 from treeprune.settings.options import GrowthOptions
 from treeprune.settings.run import Settings, Tables
-from treeprune.tree.history import Step, Training, part_map
+from treeprune.tree.history import Step, part_map
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Summary
 from treeprune.workflows.parts import Parts
-from treeprune.workflows.recognition import lasting_path, reading_record
+from treeprune.workflows.recognition import training_record
 from treeprune.workflows.training import TrainingTable
 
 
@@ -150,18 +147,9 @@ class Trainer:
         tree = grow(in_memory[Part.TRAIN], recipe)
         if tables is not None:
             is_mapped = self._slips or (holdout.counts() and not self._resampler.is_plain)
-            train = in_memory[Part.TRAIN]
-            training = Training(
-                Fingerprint.of(data),
-                holdout,
-                path=lasting_path(tables.data),
-                validation_path=lasting_path(tables.validation),
-                test_path=lasting_path(tables.test),
-                reading=reading_record(settings.reading),
-                part_map=part_map(rows, len(data)) if is_mapped else None,
-                sketch=Sketch.of(train.values),
-                group_sketch=None if train.groups is None else Sketch.of_groups(train.groups),
-                profiles=profiles(train),
+            mapped = part_map(rows, len(data)) if is_mapped else None
+            training = training_record(
+                data, in_memory[Part.TRAIN], holdout, tables, settings.reading, mapped
             )
             tree = replace(tree, training=training)
         return Parts(tree, tables or Tables(), settings.reading, in_memory)

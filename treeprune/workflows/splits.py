@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
 from msgspec import structs
 
 from treeprune.data.dataset import Dataset
@@ -12,11 +11,12 @@ from treeprune.errors import InputError
 from treeprune.growing.algorithms import recipe_for
 from treeprune.growing.candidates import Candidate, candidates
 from treeprune.growing.presorted import Sample
+from treeprune.growing.regrowth import unseen_as_gaps
 from treeprune.pruning.evidence import required_rows
 from treeprune.settings.options import GrowthOptions
 from treeprune.settings.run import Settings
+from treeprune.tree.arrivals import Arrivals
 from treeprune.tree.model import Model, Node
-from treeprune.tree.routing import route
 from treeprune.workflows.parts import Parts
 
 
@@ -39,11 +39,6 @@ def splits(tree: Model, settings: Settings, in_memory: Mapping[Part, Dataset]) -
     train = required_rows(
         Parts(tree, settings.tables, settings.reading, in_memory), Part.TRAIN, "splits"
     )
-    stopped = tree.collapse(tree.nodes.ids == node.id, "manual")
-    weights = np.zeros(len(train))
-    for pieces in route(stopped.nodes, train.values):
-        here = pieces.leaves == stopped.node(node.id).index
-        weights[pieces.rows[here]] = pieces.shares[here] * train.weights[pieces.rows[here]]
-    rows = np.flatnonzero(weights)
-    sample = Sample(rows, weights[rows], train.targets[rows])
-    return NodeSplits(node, recipe.criterion, *candidates(train, recipe, sample))
+    rows, shares = Arrivals(tree.nodes, train).at(node.index)
+    sample = Sample(rows, shares * train.weights[rows], train.targets[rows])
+    return NodeSplits(node, recipe.criterion, *candidates(unseen_as_gaps(train), recipe, sample))

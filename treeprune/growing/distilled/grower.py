@@ -22,6 +22,7 @@ from treeprune.tree.model import Model
 from treeprune.tree.nodes import STOPS, Nodes
 from treeprune.tree.routing import sums_by_node
 from treeprune.tree.scores import recounted
+from treeprune.tree.thresholds import readable
 
 
 def grow_each(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator[Model]:
@@ -53,9 +54,8 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
 
     def finished(nodes: Nodes, most: int | None) -> Model:
         tree = _renumbered(student.pruned(nodes, most), data, recipe)
-        return tree.with_nodes(
-            tree.nodes.replace(estimates=_estimates(tree, lessons, teacher_weight))
-        )
+        estimates = _estimates(tree, lessons, teacher_weight)
+        return readable(tree.with_nodes(tree.nodes.replace(estimates=estimates)), data)
 
     def resized(most: int) -> Model:
         is_within = most <= tree.n_leaves
@@ -63,7 +63,7 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
 
     tree = finished(grown, recipe.max_leaves)
     if plain := challenger(tree, data, student.objective):
-        tree = _renumbered(_on_real_rows(plain, data, recipe), data, recipe)
+        tree = readable(_renumbered(_on_real_rows(plain, data, recipe), data, recipe), data)
     return Distilled(
         data.schema, tree.nodes, recipe, resized=resized, teacher=_teacher_score(tree, lessons)
     )

@@ -104,4 +104,8 @@ def splits_object(result: NodeSplits) -> Json:
 
 def fitted_object(fitted: Fitted) -> Json:
     sizes = [{"leaves": leaves, "score": score} for leaves, score in fitted.sizes.items()]
-    return pruned_object(fitted.run, explain=False) | {"sizes": sizes, "teacher": fitted.teacher}
+    return pruned_object(fitted.run, explain=False) | {
+        "sizes": sizes,
+        "teacher": fitted.teacher,
+        "stability": fitted.stability,
+    }

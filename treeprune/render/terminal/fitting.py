@@ -8,6 +8,7 @@ from rich.text import Text
 from treeprune.outcomes.scores import FIGURES, Score
 from treeprune.render.terminal.outline import outline
 from treeprune.render.terminal.pruning import pruning_sections
+from treeprune.render.terminal.stability import stability_section
 from treeprune.render.terminal.style import section, table
 from treeprune.support.advice import option
 from treeprune.support.figures import number
@@ -22,6 +23,8 @@ def fit_sections(fitted: Fitted, width: int) -> Iterator[RenderableType]:
     yield from small_tree(fitted.run.tree, width)
     if len(fitted.sizes) > 1:
         yield _sizes(fitted)
+    if fitted.stability:
+        yield stability_section(fitted.stability, fitted.run.tree)
 
 
 def small_tree(tree: Model, width: int) -> Iterator[RenderableType]:
