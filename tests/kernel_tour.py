@@ -23,6 +23,7 @@ GROWTH = [
     "plain.csv --prune ccp,ebp",
     "plain.csv --criterion entropy --prune rep --order best-first",
     "plain.csv --algorithm c45 --prune ebp --no-raising",
+    "classes.csv --algorithm ctree --significance 0.9",
     "plain.csv --algorithm distilled",
     "numbers.csv --weight w --min-leaf 3 --prune ccp,shrink",
     "numbers.csv --weight w --missing fractional --prune rep,budget --max-leaves 4",

@@ -335,7 +335,7 @@ class Classes(Outcome):
 
 
 def is_imbalanced(totals: Floats) -> bool:
-    return bool(_DOMINANT * (1 + TIE) < totals.max() / totals.sum() < 1)
+    return bool(_DOMINANT * (1 + TIE) * totals.sum() < totals.max() < totals.sum())
 
 
 def event_of(target: Target, totals: Floats) -> int | None:
