@@ -104,9 +104,9 @@ def refuse_idle(
     if settings.report:  # its chart shows the loss
         read.add("loss")
     for name in sorted(settings.explicit - read):
-        if methods := methods_reading(name):
-            readers = either(methods)
-            raise InputError(f"{option(name)} applies only when pruning by {readers}.")
-        growers = [a.name for a in ALGORITHMS.values() if name in a.options]
-        if growers and name in _GROWTH:
-            raise InputError(f"{option(name)} applies only with {option('algorithm', growers[0])}.")
+        uses = [f"when pruning by {either(methods)}"] if (methods := methods_reading(name)) else []
+        if name in _GROWTH or (uses and algorithms):
+            growers = (a.name for a in ALGORITHMS.values() if name in a.options)
+            uses += [f"with {option('algorithm', grower)}" for grower in growers]
+        if uses:
+            raise InputError(f"{option(name)} applies only {', or '.join(uses)}.")
