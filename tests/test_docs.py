@@ -23,10 +23,11 @@ def comparable(text):
     return "\n".join(" ".join(line.split()) for line in text.strip().splitlines())
 
 
-def test_the_readme_commands_give_what_it_shows(cli):
+def run_commands(cli, page):
+    """Run a page's commands, and hold those in console blocks to the output that it shows."""
     shutil.copytree(SAMPLES, "sample_data")
     checked = 0
-    for kind, block in re.findall(r"```(sh|console)\n(.*?)```", README, re.DOTALL):
+    for kind, block in re.findall(r"```(sh|console)\n(.*?)```", page, re.DOTALL):
         if kind == "sh":
             for arguments in re.findall(r"^treeprune (.*)", block, re.MULTILINE):
                 cli(arguments)
@@ -37,7 +38,19 @@ def test_the_readme_commands_give_what_it_shows(cli):
         assert re.fullmatch(pattern, comparable(printed), re.DOTALL), printed
         checked += 1
     assert checked
+
+
+def test_the_readme_commands_give_what_it_shows(cli):
+    run_commands(cli, README)
     assert Path("titanic.svg").read_bytes() == (ROOT / "docs/titanic.svg").read_bytes()
+
+
+def test_the_steering_page_runs_from_top_to_bottom(cli):
+    page = (ROOT / "docs/steering.md").read_text(encoding="utf-8")
+    for name, config in re.findall(r"```yaml\n# (\S+)\n(.*?)```", page, re.DOTALL):
+        Path(name).write_text(config, encoding="utf-8")
+    run_commands(cli, page)
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

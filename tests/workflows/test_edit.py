@@ -58,8 +58,8 @@ def test_a_split_takes_the_rows_that_it_names(titanic, split, query):
 
 
 def test_a_column_alone_takes_its_best_cut():
-    tree = grown(toy().assign(z=list("aaaaaaaaaa")), max_depth=0)
-    assert treeprune.edit(tree, split="x").root.split.threshold == 7.5
+    tree = grown(toy(), max_depth=0)
+    assert treeprune.edit(tree, split="x").root.split.threshold == 7
 
 
 def test_a_column_alone_gets_a_branch_for_each_level_in_c45():

@@ -17,6 +17,7 @@ from treeprune.tree.model import Model
 from treeprune.tree.nodes import ANY_VALUE, SHARED, Nodes
 from treeprune.tree.questions import Question
 from treeprune.tree.splits import Split
+from treeprune.tree.thresholds import readable
 
 
 def given_split(tree: Model, question: Question, rows: Dataset) -> tuple[Split, Nodes]:
@@ -32,7 +33,7 @@ def given_split(tree: Model, question: Question, rows: Dataset) -> tuple[Split, 
     if not usable:
         raise InputError(_empty_branch(options[0], stumps[0].nodes.weight[1:] == 0, values))
     best = max(usable, key=lambda own: float(own.gains()[0]))
-    split = best.splits()[0]
+    split = (readable(best, rows) if question.is_open else best).splits()[0]
     _check_order(split, best.counted.outputs[1:, -1])
     if tree.recipe.missing == "fractional" and question.codes is None:
         unseen = SHARED
@@ -114,6 +115,8 @@ def _empty_branch(split: Split, is_empty: Mask, values: Floats) -> str:
     else:
         low, high = map(column.text_of, known[[0, -1]].tolist())
         there = f"{column.name} runs from {low} to {high}"
-    branch = Condition.seen_on(split._replace(saw_gaps=False), int(np.argmax(is_empty)))
+    # Where only gaps could take a branch, they are what it lacks.
+    sides = split._replace(saw_gaps=split.threshold == ANY_VALUE)
+    branch = Condition.seen_on(sides, int(np.argmax(is_empty)))
     which = "the other branch" if not (branch.codes or branch.unseen) else branch.rule()
     return f"No training row would take {which}. There, {there}. Choose another split."
