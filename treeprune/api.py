@@ -14,6 +14,7 @@ from msgspec import structs
 from numpy.typing import NDArray
 
 from treeprune.data.dataset import Dataset
+from treeprune.data.detaching import detached
 from treeprune.data.parts import Part
 from treeprune.errors import InputError
 from treeprune.export import formats
@@ -233,7 +234,7 @@ def refit(tree: Tree, data: Data, **settings: object) -> Tree:
     with _call("refit", _APPLY, settings, data=data) as checked:
         result = refitting.refit(_as_tree(tree), checked)
         is_file = isinstance(checked.tables.data, Path)  # which may be larger than memory
-        rows = result.data if is_file else _detached_rows(result.data, {})
+        rows = result.data if is_file else detached(result.data, {})
         return Tree.of(result.tree, {Part.TRAIN: rows})
 
 
@@ -311,23 +312,11 @@ def _detached(runs: list[Run]) -> list[Tree]:
     return [
         Tree.of(
             run.tree,
-            {part: _detached_rows(rows, copies) for part, rows in run.parts.find_all().items()},
+            {part: detached(rows, copies) for part, rows in run.parts.find_all().items()},
             run.steps,
         )
         for run in runs
     ]
-
-
-def _detached_rows(rows: Dataset, copies: dict[int, Floats]) -> Dataset:
-    """Copy the arrays that are views. `copies` holds those already made, by the view's id."""
-
-    def owned(array: Floats) -> Floats:
-        if array.base is not None and id(array) not in copies:
-            copies[id(array)] = array.copy("K")
-        return copies.get(id(array), array)
-
-    by_row: dict[str, Any] = {name: owned(array) for name, array in rows.row_arrays().items()}
-    return Dataset(rows.schema, owned(rows.values), **by_row)
 
 
 def _joined(pieces: list[NDArray[Any]]) -> NDArray[Any]:
