@@ -59,7 +59,7 @@ def command(
             hidden=run.__name__ == "export",  # which takes it only to say where JSON is
         )
         parameters = [
-            _parameter(argument, *_argument(argument, metavar)),
+            _parameter(argument, *_argument(argument, metavar, wording.get(argument))),
             _parameter("config", Path | None, _CONFIG),
             *(
                 _parameter(name, *_option(name, heading, wording.get(name)))
@@ -83,10 +83,11 @@ def _parameter(name: str, kind: Any, info: Any, default: object = None) -> Param
     )
 
 
-def _argument(name: str, metavar: str) -> tuple[Any, Any]:
+def _argument(name: str, metavar: str, wording: str | None) -> tuple[Any, Any]:
+    meaning = wording or DEFINITIONS[name].description
     if name == "trees":
-        return list[str] | None, typer.Argument(metavar=metavar or "TREE...")
-    return str | None, typer.Argument(metavar=name.upper())
+        return list[str] | None, typer.Argument(metavar=metavar or "TREE...", help=meaning)
+    return str | None, typer.Argument(metavar=name.upper(), help=meaning)
 
 
 def _option(name: str, heading: str, wording: str | None) -> tuple[Any, Any]:

@@ -4,10 +4,13 @@ from treeprune.settings.run import Settings
 
 
 @command(
-    "trees", metavar="OLD NEW", data="Also count the rows of this table whose prediction changes."
+    "trees",
+    metavar="OLD NEW",
+    trees="Two saved trees.",
+    data="Also count the rows of this table whose prediction changes.",
 )
 def diff(settings: Settings, as_json: bool) -> None:
-    """Show what differs between two trees, the old one first."""
+    """Show what differs between two trees: their splits, and their predictions."""
     from treeprune.cli.output import emit
     from treeprune.render.json.changes import diff_object
     from treeprune.render.terminal.changes import diff_sections

@@ -6,7 +6,6 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from treeprune.settings.run import DEFINITIONS
 from treeprune.support.text import wrapped
 
 # By heading: how each option is written, and what it does.
@@ -34,7 +33,7 @@ def sections(parameters: list[Any]) -> Sections:
     general = []
     for parameter in parameters:
         if parameter.param_type_name == "argument":
-            found["Argument"] = [(parameter.metavar, DEFINITIONS[parameter.name].description)]
+            found["Argument"] = [(parameter.metavar, parameter.help)]
         elif not parameter.hidden:
             flags = ", ".join(sorted([*parameter.opts, *parameter.secondary_opts], key=len))
             row = flags if parameter.is_flag else f"{flags} {parameter.metavar}", parameter.help
