@@ -34,7 +34,7 @@ def test_below_such_a_split_alpha_prunes_as_if_it_were_a_tree_of_its_own():
     frame = random_table(1, 200, classes=0)
     rows = frame[frame.d != "d0"]
     tree = treeprune.edit(grown(frame), split="d = d0", regrow=True)
-    for price in (1, 5, 20):
+    for price in (1, 20, 50, 70):
         alone = pruned(grown(rows), "ccp", alpha=price / len(rows))
         below = treeprune.prune(tree, "ccp", alpha=price / len(frame))
         assert np.allclose(below.predict(rows), alone.predict(rows))

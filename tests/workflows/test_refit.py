@@ -125,8 +125,10 @@ def test_diff_counts_the_rows_whose_prediction_changes(seed):
 
 def test_a_segment_is_worded_by_both_trees():
     old = grown(toy(), max_depth=1)
-    segments = treeprune.diff(old, treeprune.edit(old, split="x <= 5"), toy())["data"]["segments"]
-    assert "5 < x ≤ 7.5" in [segment["rule"] for segment in segments]
+    new = treeprune.edit(old, split="x <= 5")
+    for pair in ((old, new), (new, old)):
+        segments = treeprune.diff(*pair, toy())["data"]["segments"]
+        assert "5 < x ≤ 7.5" in [segment["rule"] for segment in segments]
 
 
 def test_diff_needs_no_table_and_prints_text_as_text(cli):
