@@ -78,6 +78,13 @@ def count_table(seed, rows=40, **options):
     return frame.assign(y=rng.poisson(exposures * np.exp(frame.y / 2)), t=exposures)
 
 
+def survival_table(seed, rows=40, **options):
+    """The same columns, with times y, some tied, and e for an event."""
+    frame, rng = random_table(seed, rows, classes=0, **options), np.random.default_rng(seed)
+    ends, followed = rng.exponential(20 * np.exp(-frame.y / 2)), rng.uniform(0, 40, rows)
+    return frame.assign(y=np.minimum(ends, followed).round(1), e=(ends < followed).astype(int))
+
+
 def configured(**values):
     """Settings as a config gives them, which may be for methods that do not run."""
     return structs.replace(make_settings(**values), explicit=frozenset())

@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from builders import count_table, random_table, written
+from builders import count_table, random_table, survival_table, written
 from typer.testing import CliRunner
 
 from treeprune import kernels
@@ -17,6 +17,7 @@ TABLES = {
     "classes": random_table(3, 90, classes=3, gaps=0.15, weights=True, levels=12),
     "levels": random_table(4, 120, classes=3, levels=40),
     "counts": count_table(6, 80, gaps=0.15),
+    "times": survival_table(7, 80, gaps=0.15),
     "bands": random_table(5, 60, gaps=0.15).replace(BANDS),
 }
 GROWTH = [
@@ -34,6 +35,7 @@ GROWTH = [
     "classes.csv --algorithm oblivious --missing impute --two-valued a=best --prune cvp",
     "levels.csv --min-level 2 --max-leaves 9",
     "counts.csv --exposure t --prune ccp",
+    "times.csv --event e --max-depth 3",
     "bands.csv --features c,d",
 ]
 

@@ -10,7 +10,7 @@ import pandas as pd
 from msgspec.structs import replace
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.events import with_events
+from treeprune.data.events import with_event_column, with_events
 from treeprune.data.matrix import stacked
 from treeprune.data.schema import Column, Schema
 from treeprune.data.targets import (
@@ -57,13 +57,16 @@ def infer_dataset(
     if name in (*options.features, weight):
         raise InputError(f"{name!r} is the target, so it cannot be a feature or the weight too.")
     exposure = options.exposure and table.find(options.exposure)
-    if exposure in (name, *filter(None, [weight])):
-        raise InputError(f"{option('exposure', exposure)}: that is the target or the weight.")
     target, targets = infer_target(table, name, options, reading, algorithm)
     table, targets = labelled_rows(table, targets)
     task = Schema(target, ()).task
     target = replace(target, task=task, lenient=name in reading.numeric, weight=weight)
-    target = replace(target, exposure=exposure)
+    target = with_event_column(replace(target, exposure=exposure), table, options)
+    for setting, column in {"exposure": exposure, "event": target.event}.items():
+        if column is not None and column in (name, weight):
+            raise InputError(f"{option(setting, column)}: that is the target or the weight.")
+    if target.event in options.features:
+        raise InputError(f"{target.event!r} is the event, so it cannot be a feature too.")
     weights = None
     if weight is not None:
         weights = in_rows(row_weights(table, weight, reading))
@@ -72,7 +75,7 @@ def infer_dataset(
     reader = _FeatureReader(table, reading, options.features)
     features = []
     left_out = defaultdict(list)
-    for candidate in _candidates(table, options, reserved=(name, weight, exposure)):
+    for candidate in _candidates(table, options, reserved=(name, weight, exposure, target.event)):
         if isinstance(feature := reader.read(candidate), str):
             left_out[feature].append(candidate)
         else:

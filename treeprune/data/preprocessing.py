@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from treeprune.data.dataset import Dataset
+from treeprune.data.events import with_baseline, with_hazards
 from treeprune.data.schema import MANY_LEVELS, Column, Schema
 from treeprune.reading.levels import UNSEEN, Codebook
 from treeprune.reading.numbers import INFINITY
@@ -14,7 +15,7 @@ from treeprune.support.arrays import Floats, Mask
 
 
 def fit_schema(train: Dataset, options: GrowthOptions, balanced: bool) -> Schema:
-    """Keep the levels that training saw, pool rare ones, and learn fills and class weights."""
+    """Keep the levels that training saw, pool rare ones, and learn fills, weights and hazards."""
     target = train.schema.target
     weights = np.ones(len(train)) if train.row_weights is None else train.row_weights
     if balanced and target.classes:
@@ -34,7 +35,7 @@ def fit_schema(train: Dataset, options: GrowthOptions, balanced: bool) -> Schema
         else replace(column, fill=_mean(values, weights) if impute else None)
         for column, values, impute in zip(train.schema.columns, train.values, imputes, strict=True)
     )
-    return replace(train.schema, target=target, columns=tuple(columns))
+    return with_baseline(replace(train.schema, target=target, columns=tuple(columns)), train)
 
 
 def unit_weight(weights: Floats) -> float:
@@ -51,7 +52,7 @@ def recode(data: Dataset, schema: Schema) -> Dataset:
             codes = new.codes()
             lookup = np.array([*(codes.get(level, UNSEEN) for level in old.levels), np.nan, UNSEEN])
             values[at] = lookup[np.nan_to_num(values[at], nan=-2).astype(np.intp)]
-    return with_changes(data, schema=schema, values=values)
+    return with_hazards(with_changes(data, schema=schema, values=values))
 
 
 def _fit_category(

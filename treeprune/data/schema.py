@@ -8,7 +8,7 @@ from treeprune.reading.clock import duration_text, time_text
 from treeprune.reading.dates import FIRST_YEAR, date_text
 from treeprune.reading.expected import Expected, Form
 from treeprune.reading.numbers import INFINITY, Notation, number_text
-from treeprune.settings.fields import Task
+from treeprune.settings.fields import Amount, Task
 
 # A column with more levels than this can fit noise, and is guarded against.
 MANY_LEVELS = 32
@@ -79,6 +79,14 @@ class Target(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     weight: str | None = None
     # For counts, the name of the column of what each is per.
     exposure: str | None = None
+    # For survival, the column of event flags. If they are no usual words, the event's comes first.
+    event: str | None = None
+    event_values: tuple[str, ...] = ()
+    # The times at which to give survival.
+    at: tuple[Amount, ...] = ()
+    # The training rows' times of events, and their cumulative hazard at each.
+    baseline_times: tuple[Amount, ...] = ()
+    baseline_hazards: tuple[Amount, ...] = ()
     # The names of the columns that hold-outs and folds respect.
     group: str | None = None
     time: str | None = None
@@ -130,6 +138,8 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         text = [column.name for column in self.columns if column.n_codes]
         if self.target.classes:
             text.append(self.target.name)
+        if self.target.event:
+            text.append(self.target.event)
         commas = [column.name for column in named if column.notation == "comma"]
         levels = {column.name: column.levels + column.pooled for column in self.columns}
         levels[self.target.name] = self.target.classes

@@ -46,7 +46,7 @@ _NO_CLASS = frozenset(
     word for word in GAP_WORDS
     if word.lower() not in ("none", "nil", "missing") and word.strip("-–—")
 )  # fmt: skip
-_IMPLIED_TASKS: dict[str, Task] = {"exposure": "count"}
+_IMPLIED_TASKS: dict[str, Task] = {"exposure": "count", "event": "survival"}
 WEIGHT_RANGE = f"from {MIN_WEIGHT:g} to {MAX_WEIGHT:g}"
 
 
@@ -100,6 +100,11 @@ def _task_asked_for(options: ColumnOptions) -> Task | None:
                 f"{option(setting)} is for {implied} trees, so it cannot go with {source}."
             )
         task, source = implied, option(setting)
+    if options.event is None and (task == "survival" or options.at):
+        raise InputError(
+            f"{option('at') if options.at else source} needs {option('event', 'COL')}: the column "
+            "that says whether each time ended in an event or was censored."
+        )
     return task
 
 

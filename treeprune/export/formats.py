@@ -9,10 +9,11 @@ from treeprune.settings.run import Settings, value_of
 from treeprune.support.advice import option
 from treeprune.support.text import either
 from treeprune.tree.model import Model
+from treeprune.workflows.predict import at_times
 
 
 def export(tree: Model, to: str, settings: Settings) -> str | bytes:
-    takes = FORMATS[to].options
+    tree, takes = at_times(tree, settings), FORMATS[to].options
     for name in ("node", "depth"):
         if name not in takes and value_of(settings, name) is not None:
             notices.warning(

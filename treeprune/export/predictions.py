@@ -15,7 +15,7 @@ from treeprune.support.files import spreadsheet_safe
 from treeprune.tree.conditions import as_word
 from treeprune.tree.model import Model
 from treeprune.tree.paths import Paths
-from treeprune.workflows.predict import Batch
+from treeprune.workflows.predict import Batch, at_times
 
 # Some spreadsheets split at semicolons and tabs, and would run what follows one.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
@@ -86,6 +86,7 @@ class _Answers:
 
 def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -> Iterator[str]:
     """Write the kept columns, the prediction, the outcome's columns, the leaf and the rule."""
+    tree = at_times(tree, settings)
 
     def cell(text: str) -> str:
         if text.isalnum():
@@ -114,7 +115,7 @@ def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -
 
 def predictions_json(tree: Model, batches: Iterable[Batch], settings: Settings) -> Iterator[str]:
     """Write one object, with a line for each row."""
-    classes = tree.schema.target.classes
+    tree, classes = at_times(tree, settings), tree.schema.target.classes
     names = classes or list(tree.outcome.output_columns())
 
     def members(answer: _Answer) -> str:

@@ -16,6 +16,7 @@ from treeprune.support.advice import option
 from treeprune.support.arrays import Ints
 from treeprune.tree.history import Recipe
 from treeprune.tree.model import Model
+from treeprune.tree.scores import followed
 
 
 def recipe_for(options: GrowthOptions, task: Task, seed: int = 0) -> Recipe:
@@ -50,7 +51,8 @@ def recipe_for(options: GrowthOptions, task: Task, seed: int = 0) -> Recipe:
 
 def grow(data: Dataset, recipe: Recipe) -> Model:
     """Grow one tree on all the rows."""
-    return next(grow_subsets(data, recipe, [np.arange(len(data))]))
+    tree = next(grow_subsets(data, recipe, [np.arange(len(data))]))
+    return followed(tree, data) if tree.nodes.follow_up is None else tree
 
 
 def grow_subsets(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator[Model]:

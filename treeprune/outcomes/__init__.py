@@ -6,10 +6,11 @@ from treeprune.outcomes.classes import Classes, is_imbalanced
 from treeprune.outcomes.counts import Counts
 from treeprune.outcomes.numbers import Numbers
 from treeprune.outcomes.risks import Risks
+from treeprune.outcomes.survival import Survival
 from treeprune.settings.fields import Task
 from treeprune.support.arrays import Floats
 
-_KINDS: tuple[type[Outcome], ...] = (Classes, Numbers, Counts)
+_KINDS: tuple[type[Outcome], ...] = (Classes, Numbers, Counts, Survival)
 OUTCOMES: dict[Task, type[Outcome]] = {kind.task: kind for kind in _KINDS}
 
 

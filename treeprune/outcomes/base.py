@@ -16,7 +16,7 @@ from treeprune.outcomes.follow_up import FollowUp
 from treeprune.outcomes.measures import MEASURES, Measure
 from treeprune.outcomes.scores import Pool, Score
 from treeprune.settings.fields import CriterionName, Loss, Task
-from treeprune.support.arrays import Floats, Ints, Mask
+from treeprune.support.arrays import Floats, Ints, Mask, ranges
 from treeprune.support.figures import rate_text, texts_of, value_texts, weight_text
 
 # A field of every node's record in the tree file, by name.
@@ -191,6 +191,11 @@ class Outcome(ABC):
     def recount(self, data: Dataset, routed: Iterable[Pieces]) -> tuple[Floats, Floats]:
         """Take each node's weight and statistics from these rows."""
 
+    @classmethod
+    def follow_up_of(cls, data: Dataset, routed: Iterable[Pieces]) -> FollowUp | None:
+        """Take the leaves' survival times from these rows, if they have any."""
+        return None
+
     @abstractmethod
     def score(self, made: Predictions, data: Dataset, detail: bool) -> Score:
         """Score predictions for rows that have some weight."""
@@ -228,6 +233,11 @@ class Outcome(ABC):
         cls, target: Target, field: Callable[[str], list[Any]]
     ) -> tuple[Floats, Floats]:
         """Read the nodes' weights and statistics back."""
+
+    @classmethod
+    def follow_up_from(cls, field: Callable[[str], list[Any]]) -> FollowUp | None:
+        """Read any survival times back."""
+        return None
 
     @abstractmethod
     def check(self, is_leaf: Mask) -> None:
@@ -306,6 +316,18 @@ class Outcome(ABC):
     def colour_scale(self) -> Floats | None:
         """The number that each node is coloured by, or None to colour it by class."""
         return self.outputs[:, 0]
+
+    def _gathered(self, leaves: Ints, at: Ints) -> tuple[Ints, Ints]:
+        """Pair each of these nodes, by its place in `at`, with the items in the leaves below it."""
+        parent = self.parent
+        sizes = self._sum_up(np.bincount(leaves, minlength=len(parent)).astype(np.float64))
+        # Laid out depth first, a node's items follow those of its elder siblings.
+        before = np.cumsum(sizes) - sizes
+        starts = before - before[np.searchsorted(parent, parent)]
+        walks.sum_down(parent, starts[:, None])
+        counts, order = sizes[at].astype(np.int64), np.argsort(starts[leaves], kind="stable")
+        items = order[ranges(starts[at].astype(np.int64), counts)]
+        return np.repeat(np.arange(len(at)), counts), items
 
     def _sum_up(self, values: Floats) -> Floats:
         """Add to each node's values, in place, those of its descendants."""

@@ -64,7 +64,7 @@ class Counts(Outcome):
         if not data.weights @ data.targets:
             target = data.schema.target
             raise InputError(
-                f"No row has an event in column {target.name!r}, so there is no "
+                f"No row has an event in column {target.event or target.name!r}, so there is no "
                 "rate to learn. Check the column, and any weights."
             )
 

@@ -74,6 +74,10 @@ MEASURES = {
         "mean deviance", "has a mean deviance of {} (lower is better)", "total deviance",
         lambda score: score.deviance,
     ),
+    "concordance": Measure(
+        "concordance", "tells which of two rows has its event first {} of the time (Harrell’s C)",
+        "", lambda score: score.concordance, is_share=True,
+    ),
     "d2": Measure(
         "D²", "explains {} of the loss of one answer for all rows (D²)", "",
         lambda score: score.d2, is_share=True,

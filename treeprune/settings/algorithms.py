@@ -10,6 +10,7 @@ _SHARED_GAPS: tuple[Missing, ...] = ("fractional", "direction", "impute")
 _QUANTITIES: dict[Task, tuple[CriterionName, ...]] = {
     "regression": ("sse",),
     "count": ("poisson",),
+    "survival": ("poisson",),
 }
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 else:
     Source = Any  # naming a frame here would make --help import pandas
 
-Task = Literal["classification", "regression", "count"]
+Task = Literal["classification", "regression", "count", "survival"]
 CriterionName = Literal["gini", "entropy", "sse", "poisson"]
 Missing = Literal["direction", "fractional", "impute"]
 Loss = Literal["errors", "brier", "log", "impurity"]

@@ -60,6 +60,11 @@ class ColumnOptions(Options, frozen=True):
         "Columns", "The kind of tree. Default: inferred from the target.")] = None
     exposure: Annotated[str | None, about(
         "Columns", "A column of what each count is per, such as years insured.")] = None
+    event: Annotated[str | None, about(
+        "Columns", "For survival times, the column that is 1 or yes at an event, and 0 or no if "
+        "censored. COL=VALUE names another value.")] = None
+    at: Annotated[tuple[Amount, ...], about(
+        "Columns", "The times at which a survival tree gives the share without an event.")] = ()
     features: Annotated[Names, about(
         "Columns", "Use only these columns. Equal splits go to the first named.")] = ()
     drop: Annotated[Names, about(
@@ -194,6 +199,8 @@ class Gates(Options, frozen=True):
         "Gates", "Fail above this mean absolute error.")] = None
     max_deviance: Annotated[Amount | None, about(
         "Gates", "Fail above this mean Poisson deviance.")] = None
+    min_concordance: Annotated[Share | None, about(
+        "Gates", "Fail below this Harrell's C.")] = None
     min_d2: Annotated[Annotated[float, Meta(ge=-1e300, le=1)] | None, about(
         "Gates", "Fail below this D², the share of the loss that the tree explains.")] = None
     max_cost: Annotated[Amount | None, about(

@@ -21,6 +21,10 @@ def check_header(
     Damaged.unless(_distinct(target.classes), "a class is repeated")
     Damaged.unless((schema.task == "classification") == (count > 0), "the task and classes differ")
     Damaged.unless(target.exposure is None or schema.task == "count", "only counts have exposure")
+    Damaged.unless((target.event is None) != (schema.task == "survival"), "the event is misplaced")
+    baseline = target.baseline_times, target.baseline_hazards
+    rises = all(np.all(np.diff(own) >= 0) for own in baseline) and all(baseline[1])
+    Damaged.unless(rises and len(baseline[0]) == len(baseline[1]), "the baseline is impossible")
     Damaged.unless(
         _distinct([target.name, *(c.name for c in schema.columns)]), "a column is repeated"
     )

@@ -41,6 +41,10 @@ class NodeRecord(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=Fals
     events: Weight = 0.0
     exposure: Weight = 0.0
     deviance: Weight = 0.0
+    # A survival leaf's times, and the weight that had its event or was censored at each.
+    times: tuple[Weight, ...] = ()
+    ended: tuple[Weight, ...] = ()
+    censored: tuple[Weight, ...] = ()
     estimate: tuple[float, ...] = ()
     p_value: Annotated[float, Meta(ge=0, le=1)] | None = None
     # A leaf says why it is one. The other fields describe a split.
@@ -114,11 +118,13 @@ def from_records(records: list[NodeRecord], schema: Schema) -> Nodes:
         _field(splits, "levels"), n_children[inner]
     )
     reasons = {reason: code for code, reason in enumerate(leaf_reasons())}
-    weight, stats = OUTCOMES[schema.task].from_fields(schema.target, partial(_field, records))
+    kind, field_of = OUTCOMES[schema.task], partial(_field, records)
+    weight, stats = kind.from_fields(schema.target, field_of)
     nodes = Nodes(
         **arrays,
         weight=weight,
         stats=stats,
+        follow_up=kind.follow_up_from(field_of),
         estimates=_estimates(_field(records, "estimate"), schema.n_classes or 1),
         p_values=_p_values(_field(records, "p_value")),
         ids=np.array(_field(records, "id"), np.int32),

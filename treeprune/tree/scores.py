@@ -54,7 +54,16 @@ def losses_on(tree: Model, data: Dataset, loss: Loss = "errors", unit: float = 1
 def recounted(tree: Model, data: Dataset) -> Model:
     """Keep the tree's splits, and take its statistics from these rows."""
     weight, stats = tree.counted.recount(data, route(tree.nodes, data.values))
-    return tree.with_nodes(tree.nodes.replace(weight=weight, stats=stats, p_values=None))
+    nodes = tree.nodes.replace(weight=weight, stats=stats, p_values=None)
+    return followed(tree.with_nodes(nodes), data)
+
+
+def followed(tree: Model, data: Dataset) -> Model:
+    """Give the leaves the survival times of these training rows, if they have any."""
+    if data.durations is None:
+        return tree
+    follow_up = tree.counted.follow_up_of(data, route(tree.nodes, data.values))
+    return tree.with_nodes(tree.nodes.replace(follow_up=follow_up))
 
 
 def pooled(scores: list[Score], data: Dataset, repeats: int) -> Score:

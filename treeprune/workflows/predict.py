@@ -10,6 +10,7 @@ from treeprune.data.events import exposures_to_predict
 from treeprune.data.matrix import stacked
 from treeprune.data.new_tables import encode_features
 from treeprune.data.schema import Schema
+from treeprune.errors import InputError
 from treeprune.outcomes.base import Predictions
 from treeprune.reading.expected import Expected
 from treeprune.reading.names import folded
@@ -17,6 +18,7 @@ from treeprune.reading.table import Table, read_chunks
 from treeprune.settings.options import ReadingOptions
 from treeprune.settings.run import Settings
 from treeprune.support import threads
+from treeprune.support.advice import option
 from treeprune.support.arrays import Floats, Ints
 from treeprune.tree import routing
 from treeprune.tree.model import Model
@@ -47,8 +49,18 @@ class Batch:
         return bool(np.isnan(self.features.values[place, row]))
 
 
+def at_times(tree: Model, settings: Settings) -> Model:
+    """Have a survival tree give its figures at any times that are asked for."""
+    if not (times := tuple(dict.fromkeys(settings.column_options.at))):
+        return tree
+    if tree.schema.target.event is None:
+        raise InputError(f"{option('at')} is for survival trees, and this one is for {tree.task}.")
+    return tree.with_target(at=times)
+
+
 def predict(tree: Model, settings: Settings) -> Iterator[Batch]:
     """Predict a table in at least one batch. Before the last, it is compared with training."""
+    tree = at_times(tree, settings)
     expected, monitor = tree.schema.expected().joined(Expected(settings.keep)), Monitor(tree)
     waiting: list[Batch] = []
     columns, exposure = _output_columns(tree), tree.schema.target.exposure

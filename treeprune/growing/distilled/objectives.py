@@ -177,15 +177,9 @@ class RiskRanking(ExpectedLogLoss):
     def _set_rows(self, chances: Floats) -> None:
         if (factors := cost_weights(self.target, chances.sum(axis=0))) is not None:
             chances = chances * factors / (chances @ factors)[:, None]
-        # A leaf misorders its rows by their spread in risk times their spread in rank, so each
-        # step of the scale is the geometric mean of the two.
-        risks = np.sort(chances[:, 1])
-        knots = np.unique(np.quantile(risks, np.linspace(0, 1, _RISK_KNOTS), method="nearest"))
-        ranks = risks.searchsorted(knots, "left") + risks.searchsorted(knots, "right")
-        scale = np.append(0, np.cumsum(np.sqrt(np.diff(knots) * np.diff(ranks))))
-        self.targets, self.weights = np.interp(chances[:, 1], knots, scale), np.ones(len(risks))
+        self.targets, self.weights = _ranking_scale(chances[:, 1]), np.ones(len(chances))
         self.target, self.criterion = Target(self.target.name), "sse"
-        self.unit = len(risks) * (float(self.targets.var()) or 1.0) / self.explained
+        self.unit = len(chances) * (float(self.targets.var()) or 1.0) / self.explained
 
 
 class UnexplainedVariance(Objective):
@@ -233,7 +227,35 @@ class ExpectedDeviance(Objective):
         return np.maximum(at_root - deviances(events, count, self._rate), 0) / self.unit
 
 
+class HazardRanking(Objective):
+    """Survival. Splits regress on a scale of hazard whose variance in a leaf is the C lost."""
+
+    size_prices: ClassVar = {"size": 0.13, "accuracy": 0.05}
+
+    def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe) -> None:
+        super().__init__(data, lessons, recipe)
+        hazards = np.log(lessons.outputs[:, 0])
+        self.targets, self.weights = _ranking_scale(hazards), np.ones(len(hazards))
+        self.target, self.criterion = Target(self.target.name), "sse"
+        # Losses are shares of what the teacher knows, and real rows' are put on that scale.
+        self.unit = len(hazards) * (float(self.targets.var()) or 1.0)
+        known = deviances(lessons.outputs[:, 0], self.weights, float(lessons.outputs.mean()))
+        exposure = float(np.average(data.units, weights=data.weights))
+        self.row_unit = float(known.mean()) * exposure or 1.0
+
+    def grown_losses(self, weight: Floats, stats: Floats) -> Floats:
+        return stats[:, SSE]
+
+    def losses(self, nodes: Nodes) -> Floats:
+        return _squared_errors(nodes, self.lessons.values, self.targets) / self.unit
+
+    def cost(self, loss: Floats, leaves: Floats | Ints) -> Floats:
+        return loss + self.size_price * np.log(leaves)
+
+
 def objective_for(data: Dataset, lessons: Lessons, recipe: Recipe) -> Objective:
+    if data.schema.task == "survival":
+        return HazardRanking(data, lessons, recipe)
     if data.schema.task == "count":
         return ExpectedDeviance(data, lessons, recipe)
     if not data.schema.n_classes:
@@ -241,6 +263,17 @@ def objective_for(data: Dataset, lessons: Lessons, recipe: Recipe) -> Objective:
     if recipe.loss == "errors":
         return ExpectedErrors(data, lessons, recipe)
     return (RiskRanking if data.schema.n_classes == 2 else ExpectedLogLoss)(data, lessons, recipe)
+
+
+def _ranking_scale(risks: Floats) -> Floats:
+    """Rescale risks so that their variance in a leaf measures the pairs that it misorders."""
+    # A leaf misorders its rows by their spread in risk times their spread in rank, so each
+    # step of the scale is the geometric mean of the two.
+    ordered = np.sort(risks)
+    knots = np.unique(np.quantile(ordered, np.linspace(0, 1, _RISK_KNOTS), method="nearest"))
+    ranks = ordered.searchsorted(knots, "left") + ordered.searchsorted(knots, "right")
+    scale = np.append(0, np.cumsum(np.sqrt(np.diff(knots) * np.diff(ranks))))
+    return np.interp(risks, knots, scale)
 
 
 def _squared_errors(nodes: Nodes, values: Floats, targets: Floats) -> Floats:

@@ -11,13 +11,16 @@ from treeprune.render.edges import edge_texts
 from treeprune.render.excerpt import Excerpt
 from treeprune.render.pictures import placement
 from treeprune.render.pictures.colours import Bar, ByClass, ByValue, tint
+from treeprune.render.pictures.curves import curve_paths
 from treeprune.render.pictures.fonts import measure, width
 from treeprune.support.text import clipped, leaf_count, wrapped
 
 TITLE, LABEL, SMALL = 13, 12, 10.5
 CARD_HEIGHT, PADDING, LINE = 58, 10, 15
+CURVE_HEIGHT = 46
 _NARROWEST, _TITLE_ROOM, _LABEL_ROOM, _LABEL_LINES = 92, 190, 132, 4
 _GAP, _FOLD_TAG = 14, 30
+_STEP = re.compile(r"([HV])([\d.]+)")
 _GAP_CLAUSE = re.compile(r" (?=or (?:\S+ of )?missing$)")
 
 
@@ -39,6 +42,8 @@ class Card:
     is_open: bool
     colour: str
     bar: Bar
+    # The path of any survival curve.
+    curve: str
     x: float = 0.0
     y: float = 0.0
 
@@ -52,6 +57,11 @@ class Card:
     def footprint(self) -> float:
         texts = [*(width(line, LABEL) for line in self.label), width(self.hidden, SMALL)]
         return max(self.width, *texts)
+
+    def curve_in(self, length: float) -> str:
+        """Scale the curve's path to its frame, since a transform would stretch its stroke too."""
+        scales = {"H": length / 100, "V": CURVE_HEIGHT / 100}
+        return _STEP.sub(lambda s: f"{s[1]}{float(s[2]) * scales[s[1]]:.1f}", self.curve)
 
     @property
     def words(self) -> str:
@@ -79,12 +89,14 @@ class Edge:
 class Drawing:
     cards: list[Card]
     edges: list[Edge]
+    card_height: float
     width: float
     height: float
 
 
 def draw(excerpt: Excerpt, scheme: ByClass | ByValue) -> Drawing:
     cards = _cards(excerpt, scheme)
+    tall = CARD_HEIGHT + (CURVE_HEIGHT + PADDING if cards[0].curve else 0)
     footprints = [card.footprint for card in cards]
     x = np.array(placement.centres(excerpt.children(), footprints, _GAP))
     level, parent = excerpt.level, excerpt.parent
@@ -95,7 +107,7 @@ def draw(excerpt: Excerpt, scheme: ByClass | ByValue) -> Drawing:
     np.maximum.at(label_band, level[1:], labels[1:])
     np.maximum.at(reach, level[1:], abs(x - x[parent])[1:])
     edge_band = np.minimum(26 + reach / 9, 110).round()
-    tops = np.append(0, np.cumsum((CARD_HEIGHT + edge_band + label_band)[1:]))
+    tops = np.append(0, np.cumsum((tall + edge_band + label_band)[1:]))
     for card, centre, top in zip(cards, x.tolist(), tops[level].tolist(), strict=True):
         card.x, card.y = centre, top
 
@@ -103,7 +115,7 @@ def draw(excerpt: Excerpt, scheme: ByClass | ByValue) -> Drawing:
     edges = [
         Edge(
             x1=cards[parent[at]].x,
-            y1=cards[parent[at]].y + CARD_HEIGHT,
+            y1=cards[parent[at]].y + tall,
             x2=card.x,
             y2=float(card.y - labels[at]),
             bend=float(card.y - label_band[level[at]]),
@@ -113,7 +125,7 @@ def draw(excerpt: Excerpt, scheme: ByClass | ByValue) -> Drawing:
     ]
     right = float(np.max(x + np.array(footprints) / 2))
     foot = _FOLD_TAG if excerpt.folded.any() else 0
-    return Drawing(cards, edges, right, cards[-1].y + CARD_HEIGHT + foot)
+    return Drawing(cards, edges, tall, right, cards[-1].y + tall + foot)
 
 
 def _cards(excerpt: Excerpt, scheme: ByClass | ByValue) -> list[Card]:
@@ -121,7 +133,7 @@ def _cards(excerpt: Excerpt, scheme: ByClass | ByValue) -> list[Card]:
     questions, answers = captions.questions(excerpt), excerpt.outcome.answers(excerpt.indices)
     certainties, supports = excerpt.outcome.certainties(excerpt.indices), captions.supports(excerpt)
     labels, colours, bars = edge_texts(excerpt), scheme.colours(), scheme.bars()
-    cards = []
+    curves, cards = curve_paths(excerpt.outcome, excerpt.indices), []
     for at, (is_open, hidden) in enumerate(zip(excerpt.is_open, excerpt.folded, strict=True)):
         title, figure = (questions[at], "") if is_open else (answers[at], certainties[at])
         condition = f"{questions[parents[at]]} {labels[at]}: " if at else ""
@@ -137,6 +149,7 @@ def _cards(excerpt: Excerpt, scheme: ByClass | ByValue) -> list[Card]:
                 is_open=bool(is_open),
                 colour=colours[at],
                 bar=bars[at],
+                curve=curves[at],
             )
         )
     return cards

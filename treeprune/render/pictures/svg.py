@@ -8,6 +8,7 @@ from treeprune.render.edges import gap_note
 from treeprune.render.excerpt import Room, fold
 from treeprune.render.pictures import drawing
 from treeprune.render.pictures.colours import RAMP, scheme_for
+from treeprune.render.pictures.curves import curve_note
 from treeprune.render.pictures.fonts import fonts_for, measure, width
 from treeprune.render.templating import fill
 from treeprune.support.text import clipped, visible, wrapped
@@ -45,10 +46,11 @@ def picture(tree: Model, node: int | None, depth: int | None) -> Picture:
     title = clipped(visible(tree.schema.target.name), inner, measure(_HEADING, bold=True))
     keys = _flowed(scheme.legend(), inner)
     top = _MARGIN + 52 + keys[-1].y + 38
+    outcome_notes = tree.outcome.note(), curve_note(tree.outcome)
     notes = [
         line
-        for note in (excerpt.fold_note(), tree.outcome.note(), gap_note(excerpt))
-        for line in wrapped(note, inner, measure(drawing.SMALL), most_lines=3)
+        for note in (excerpt.fold_note(), *outcome_notes, gap_note(excerpt))
+        for line in wrapped(note, inner, measure(drawing.SMALL), most_lines=5)
     ]
     notes_top = top + shapes.height + 30
     bottom = notes_top + (len(notes) - 1) * drawing.LINE

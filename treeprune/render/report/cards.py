@@ -15,6 +15,7 @@ from treeprune.render import captions
 from treeprune.render.edges import MOST_LEVELS, LevelWeights, conditions
 from treeprune.render.excerpt import Excerpt
 from treeprune.render.pictures.colours import scheme_for
+from treeprune.render.pictures.curves import curve_paths
 from treeprune.render.report import form
 from treeprune.support.figures import texts_of, weight_text
 from treeprune.tree.paths import Paths
@@ -46,6 +47,7 @@ def cards(
         "figures": list(zip(*by_part, strict=True)),
         "colour": scheme.colours(),
         "bar": scheme.bars(),
+        "curve": curve_paths(excerpt.outcome, excerpt.indices),
         "split": form.splits(excerpt),
         "outputs": form.outputs(excerpt),
     }

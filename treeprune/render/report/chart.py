@@ -84,6 +84,17 @@ def gains_chart(segments: Segments) -> Chart:
     )
 
 
+def time_chart(last: float, title: str) -> Chart:
+    """Lay out the axes of survival curves."""
+    times = [time for time in _round_levels(0, last) if time <= last]
+    return Chart(
+        [],
+        x_ticks=[(round(100 * time / last, 1), significant(time, 10)) for time in times],
+        y_ticks=[(100 - share, f"{share}%") for share in range(0, 101, 25)],
+        x_title=title,
+    )
+
+
 def _round_levels(low: float, high: float) -> list[float]:
     """Step from at most `low` to at least `high`, in about five round steps."""
     if high - low <= 1e-9 * abs(high):

@@ -12,6 +12,7 @@ from treeprune.render import captions
 from treeprune.render.edges import gap_note
 from treeprune.render.excerpt import Excerpt, best_first, fold
 from treeprune.render.pictures.colours import RAMP, scheme_for
+from treeprune.render.pictures.curves import curve_note
 from treeprune.render.report import findings, form, reasons
 from treeprune.render.report.cards import cards, figure_headings
 from treeprune.render.templating import fill
@@ -52,7 +53,8 @@ def tree_data(excerpt: Excerpt, rows: Rows, held_out: dict[Part, Dataset]) -> di
 
 def surroundings(excerpt: Excerpt, subject: Model, *others: Excerpt) -> dict[str, Any]:
     """Give the heading of a page about `subject`, and the legend, form and notes of excerpts."""
-    scheme, notes = scheme_for(excerpt), [subject.outcome.note(), gap_note(excerpt)]
+    scheme = scheme_for(excerpt)
+    notes = [subject.outcome.note(), curve_note(subject.outcome), gap_note(excerpt)]
     if excerpt.folded.any():
         notes.append(
             f"This page holds {len(excerpt):,} of {excerpt.tree.n_nodes:,} nodes. For a branch "

@@ -16,6 +16,7 @@ from treeprune.render.report.pruned_branches import lost_branches
 from treeprune.render.report.risks import RiskSection, risk_section
 from treeprune.render.report.save_command import SaveCommand, SaveCommands
 from treeprune.render.report.standings import Standing, standings
+from treeprune.render.report.survival import survival_section
 from treeprune.render.templating import fill
 from treeprune.settings.run import Settings
 from treeprune.support.figures import texts_of
@@ -74,6 +75,7 @@ def report(result: Run | Comparison, settings: Settings) -> str:
         measure=measure.name,
         plot=plot,
         risks=risks,
+        survival=survival_section(tree),
         part_names=PART_NAMES,
         bars=tables.importance_bars(tree),
     )

@@ -84,6 +84,8 @@ function cellFor(node) {
   part("id").textContent = `#${node.id}`;
   const changes = node.isPruned ? [] : node.decisions.filter(({ action }) => /^(Cut|Raised)/.test(action));
   part("why").textContent = changes.map(({ action, step }) => `${action} by ${step.method}`).join("\n");
+  if (node.curve) part("curve").firstElementChild.setAttribute("d", node.curve);
+  else part("curve").remove();
   for (const [colour, share] of node.bar) {
     const stretch = part("bar").appendChild(make("i"));
     stretch.className = "paint";

@@ -1,6 +1,6 @@
-// Links a risk tree's segments, in their table and on the gains chart, to its leaves.
+// Links a tree's segments, in their table and on the gains chart, to its leaves.
 
-const segmentMarks = [...byId("risks").querySelectorAll("[data-node]")];
+const segmentMarks = [...document.querySelectorAll(":is(#risks, #survival) [data-node]")];
 const showsOwnTree = () => byId("own").ariaPressed === "true";
 
 for (const mark of segmentMarks) {
