@@ -36,6 +36,8 @@ GROWTH = [
     "levels.csv --min-level 2 --max-leaves 9",
     "counts.csv --exposure t --prune ccp",
     "times.csv --event e --max-depth 3",
+    "numbers.csv --weight w --criterion absolute --max-depth 3 --prune ccp",
+    "classes.csv --features c,d,b --quantile 0.8 --target a --max-depth 2 --missing fractional",
     "bands.csv --features c,d",
 ]
 
@@ -45,7 +47,7 @@ def tour():
         written(frame, f"{name}.csv")
     found = {}
     for flags in GROWTH:
-        command = f"grow {flags} -t y --folds 2 --jobs 1 --json -o tree.json"
+        command = f"grow -t y {flags} --folds 2 --jobs 1 --json -o tree.json"
         result = CliRunner().invoke(app, command, catch_exceptions=False)
         assert result.exit_code == 0, result.output
         found[flags] = [Path("tree.json").read_text(), result.stdout]

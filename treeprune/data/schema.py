@@ -8,7 +8,7 @@ from treeprune.reading.clock import duration_text, time_text
 from treeprune.reading.dates import FIRST_YEAR, date_text
 from treeprune.reading.expected import Expected, Form
 from treeprune.reading.numbers import INFINITY, Notation, number_text
-from treeprune.settings.fields import Amount, Task
+from treeprune.settings.fields import Amount, Fraction, Task
 
 # A column with more levels than this can fit noise, and is guarded against.
 MANY_LEVELS = 32
@@ -79,6 +79,8 @@ class Target(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     weight: str | None = None
     # For counts, the name of the column of what each is per.
     exposure: str | None = None
+    # The quantile that a quantile tree predicts.
+    quantile: Fraction | None = None
     # For survival, the column of event flags. If they are no usual words, the event's comes first.
     event: str | None = None
     event_values: tuple[str, ...] = ()

@@ -46,7 +46,7 @@ _NO_CLASS = frozenset(
     word for word in GAP_WORDS
     if word.lower() not in ("none", "nil", "missing") and word.strip("-–—")
 )  # fmt: skip
-_IMPLIED_TASKS: dict[str, Task] = {"exposure": "count", "event": "survival"}
+_IMPLIED_TASKS: dict[str, Task] = {"exposure": "count", "event": "survival", "quantile": "quantile"}
 WEIGHT_RANGE = f"from {MIN_WEIGHT:g} to {MAX_WEIGHT:g}"
 
 
@@ -59,7 +59,8 @@ def infer_target(
             if getattr(options, setting):
                 raise InputError(f"{option(setting)} does not apply to {task}.")
         numbers, target = read_numbers(table, name, reading)
-        return replace(target, task=task), _within_range(table, name, numbers)
+        quantile = (options.quantile or 0.5) if task == "quantile" else None
+        return replace(target, task=task, quantile=quantile), _within_range(table, name, numbers)
     column, as_text = table.frame[name], name in reading.categorical
     if not as_text and (name in reading.numeric or _is_numeric(column, options)):
         numbers, target = read_numbers(table, name, reading)
@@ -95,7 +96,7 @@ def _task_asked_for(options: ColumnOptions) -> Task | None:
     for setting, implied in _IMPLIED_TASKS.items():
         if getattr(options, setting) is None:
             continue
-        if task not in (None, implied):
+        if task not in (None, implied) and (task, implied) != ("regression", "quantile"):
             raise InputError(
                 f"{option(setting)} is for {implied} trees, so it cannot go with {source}."
             )

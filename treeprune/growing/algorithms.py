@@ -24,8 +24,9 @@ def recipe_for(options: GrowthOptions, task: Task, seed: int = 0) -> Recipe:
     algorithm = ALGORITHMS[options.algorithm]
     if task not in algorithm.tasks:
         first, *others = (name for name, other in ALGORITHMS.items() if task in other.tasks)
+        limit = "only classifies" if len(algorithm.tasks) == 1 else f"grows no {task} trees"
         raise InputError(
-            f"{algorithm.name} only classifies. For {task} use "
+            f"{algorithm.name} {limit}. For {task} use "
             f"{' or '.join([option('algorithm', first), *others])}."
         )
     criteria = algorithm.criteria[task]
@@ -66,5 +67,10 @@ def grow_subsets(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator
         raise InputError(
             f"{recipe.algorithm} cannot keep a column monotone. Use "
             f"{option('algorithm', 'cart')}, or fit."
+        )
+    if data.schema.is_monotone and data.schema.target.quantile is not None:
+        raise InputError(
+            f"A quantile tree cannot keep a column monotone. Leave out {option('monotone')}, or "
+            "predict the mean."
         )
     return resolve_name(ALGORITHMS[recipe.algorithm].grower)(data, recipe, subsets)

@@ -8,7 +8,9 @@ import numpy as np
 from treeprune.data.dataset import Dataset
 from treeprune.growing.level import Criterion, Level
 from treeprune.kernels import slots
+from treeprune.kernels.quantiles import sum_quantiles
 from treeprune.outcomes.costs import cost_weights
+from treeprune.outcomes.quantiles import loss_factor
 from treeprune.settings.fields import CriterionName
 from treeprune.support.arrays import Floats
 
@@ -45,6 +47,28 @@ class Poisson(Criterion):
         level.scale = _BIT_DEVIANCE * level.weight / np.maximum(level.size, 1e-300)
 
 
+class Pinball(Criterion):
+    quantile: float
+
+    def __init__(self, data: Dataset) -> None:
+        self.quantile = data.schema.target.quantile or 0.5
+        self.ranks = np.argsort(np.argsort(data.targets, kind="stable"))
+
+    def sum_up(self, level: Level) -> None:
+        counts = np.diff(level.starts)
+        node = np.repeat(np.arange(len(level)), counts)
+        order = np.argsort(node * len(self.ranks) + self.ranks[level.rows])
+        level.size[:], values, losses = sum_quantiles(
+            level.starts, level.targets[order], level.sizes[order], self.quantile
+        )
+        level.stats = np.column_stack([values, losses * loss_factor(self.quantile)])
+        level.channels[order] = np.arange(1, len(order) + 1) - level.starts[node]
+        # In units of the node's mean loss, no offset or unit of the target can drown a split.
+        unit = np.where(losses > 0, losses / np.maximum(level.size, 1e-300), 1)
+        level.totals[:] = (level.targets - values[node]) / unit[node]
+        level.impurity[:], level.scale = losses / unit, unit * loss_factor(self.quantile)
+
+
 class Gini(Criterion):
     def __init__(self, data: Dataset) -> None:
         self.n_classes = data.schema.n_classes
@@ -77,6 +101,7 @@ class Entropy(Gini):
 
 CRITERIA: dict[CriterionName, Callable[[Dataset], Criterion]] = {
     "sse": lambda data: SquaredError(), "gini": Gini, "entropy": Entropy, "poisson": Poisson,
+    "absolute": Pinball,
 }  # fmt: skip
 
 

@@ -21,6 +21,8 @@ class Criterion(ABC):
     entropy = False
     # Whether amounts are events and weights are exposures, to be rated by deviance.
     poisson = False
+    # If set, splits are rated by the pinball loss about this quantile, in a search of their own.
+    quantile: float | None = None
     # Whether a slot's weight in the search can differ from its size, other than through costs.
     reweighs = False
     # 0 if the search sees one channel of amounts.

@@ -12,6 +12,7 @@ from treeprune.growing.splitter import Splitter
 from treeprune.kernels.categories import CategorySearch
 from treeprune.kernels.cuts import CutSearch
 from treeprune.kernels.lists import Partition
+from treeprune.kernels.quantiles import QuantileSearch
 from treeprune.reading.numbers import INFINITY
 from treeprune.support import threads
 from treeprune.support.arrays import Floats, Ints, Mask
@@ -42,7 +43,7 @@ def rate(
     n_blocks = min(threads.blocks_for(len(lists) * len(level.rows), most), len(lists))
 
     @cache
-    def tools(thread: int) -> tuple[Partition | None, CutSearch | None, CategorySearch | None]:
+    def tools(thread: int) -> tuple[Any, ...]:
         """A thread meets its columns in order, so its searches can remember the best so far."""
         partition = None
         if division:
@@ -51,6 +52,8 @@ def rate(
                 lists, divided, parents, spare, starts=division.level.starts,
                 n_shared=division.n_shared, **division.arrays(),
             )  # fmt: skip
+        if level.criterion.quantile is not None:
+            return partition, _quantile_search(level, ratings, splitter)
         return (
             partition,
             None if table.is_category.all() else _cut_search(level, ratings, splitter),
@@ -113,6 +116,8 @@ class Splits:
                 below, above = _cut_search(level, ratings, splitter).assign(nodes, **filled)
                 self.n_children[nodes], self.threshold[nodes] = 2, midpoints(below, above)
             if len(nodes := inner[is_category]):
+                if level.criterion.quantile is not None:
+                    _quantile_search(level, ratings, splitter).mark_sides(nodes, self.column)
                 return _category_search(level, ratings, splitter).assign(
                     nodes, all_codes, n_children=self.n_children, n_codes=self.n_codes, **filled
                 )
@@ -135,8 +140,15 @@ def _category_search(level: Level, ratings: Ratings, splitter: Splitter) -> Cate
     )  # fmt: skip
 
 
+def _quantile_search(level: Level, ratings: Ratings, splitter: Splitter) -> QuantileSearch:
+    return QuantileSearch(
+        ratings.cuts, level.totals, splitter.charged, splitter.table.is_ordered,
+        level.criterion.quantile or 0.5, splitter.unit, **_shared(level, ratings, splitter),
+    )  # fmt: skip
+
+
 def _shared(level: Level, ratings: Ratings, splitter: Splitter) -> dict[str, Any]:
-    """Gather the arguments that both searches take."""
+    """Gather the arguments that all searches take."""
     owners = {
         level: "starts rows sizes weights amounts channels width size weight impurity unweighted",
         ratings: "wanted lists gains split_infos tolerance",

@@ -109,6 +109,29 @@ def add_squared_errors(
                 node = parent[node]
 
 
+def add_pinball_losses(
+    parent: cython.const[int32][::1],
+    prediction: cython.const[double][::1],
+    leaves: cython.const[longlong][::1],
+    targets: cython.const[double][::1],
+    weights: cython.const[double][::1],
+    quantile: double,
+    sums: double[:, ::1],
+) -> None:
+    """Add each row's pinball loss, and the square of that, at every node that it passes."""
+    i: index
+    node: index
+    with cython.nogil:
+        for i in range(leaves.shape[0]):
+            node = leaves[i]
+            while node >= 0:
+                miss = targets[i] - prediction[node]
+                loss = max(quantile * miss, (quantile - 1) * miss)
+                sums[node, 0] += weights[i] * loss
+                sums[node, 1] += weights[i] * loss * loss
+                node = parent[node]
+
+
 def weakest_links(
     parent: cython.const[int32][::1], saving: cython.const[double][::1]
 ) -> np.ndarray:

@@ -5,12 +5,13 @@ from treeprune.outcomes.base import Outcome
 from treeprune.outcomes.classes import Classes, is_imbalanced
 from treeprune.outcomes.counts import Counts
 from treeprune.outcomes.numbers import Numbers
+from treeprune.outcomes.quantiles import Medians, Quantiles
 from treeprune.outcomes.risks import Risks
 from treeprune.outcomes.survival import Survival
 from treeprune.settings.fields import Task
 from treeprune.support.arrays import Floats
 
-_KINDS: tuple[type[Outcome], ...] = (Classes, Numbers, Counts, Survival)
+_KINDS: tuple[type[Outcome], ...] = (Classes, Numbers, Counts, Survival, Quantiles)
 OUTCOMES: dict[Task, type[Outcome]] = {kind.task: kind for kind in _KINDS}
 
 
@@ -19,4 +20,4 @@ def kind_of(schema: Schema, root: Floats) -> type[Outcome]:
     kind = OUTCOMES[schema.task]
     if kind is Classes and (schema.target.positive or (len(root) == 2 and is_imbalanced(root))):
         return Risks
-    return kind
+    return Medians if schema.target.quantile == 0.5 else kind

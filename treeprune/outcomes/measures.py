@@ -70,6 +70,14 @@ MEASURES = {
     "r2": Measure(
         "R²", "explains {} of the variance", "", lambda score: score.r2, is_share=True
     ),
+    "mae": Measure(
+        "mean absolute error", "is off by {} on average", "sum of absolute errors",
+        lambda score: score.mae,
+    ),
+    "pinball": Measure(
+        "pinball loss", "has a pinball loss of {} (lower is better)", "total pinball loss",
+        lambda score: score.pinball,
+    ),
     "deviance": Measure(
         "mean deviance", "has a mean deviance of {} (lower is better)", "total deviance",
         lambda score: score.deviance,

@@ -43,6 +43,9 @@ class Score(Struct):
     # The mean Poisson deviance, and the events over those that the tree expects.
     deviance: float | None = None
     actual_to_expected: float | None = None
+    # The mean pinball loss, and the share of rows at or below their predicted quantile.
+    pinball: float | None = None
+    coverage: float | None = None
     # The share of the deviance, or of the pinball loss, that the tree explains.
     d2: float | None = None
     # Harrell's C.
@@ -102,6 +105,7 @@ class Pool:
 FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "accuracy": ("accuracy", share), "base_rate": ("base rate", share), "r2": ("R²", share),
     "concordance": ("concordance", share), "d2": ("D²", share), "sse": ("SSE", number),
+    "pinball": ("pinball", number), "coverage": ("coverage", share),
     "deviance": ("deviance", number), "actual_to_expected": ("actual/expected", share),
     "rmse": ("RMSE", number), "mae": ("MAE", number), "cost": ("cost", number),
     "auc": ("AUC", share), "log_loss": ("log loss", share), "ks": ("KS", share),

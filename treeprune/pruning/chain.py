@@ -21,7 +21,7 @@ def check_chain(chain: Iterable[str], task: Task, options: PruningOptions) -> No
     for method in map(METHODS.__getitem__, chain):
         if task not in method.tasks:
             raise InputError(
-                f"{method} works on classes, and this task is {task}. "
+                f"{method} {method.limit}, and this task is {task}. "
                 f"Methods that fit: {', '.join(methods_for(task))}."
             )
         if method.requires and not getattr(options, method.requires):

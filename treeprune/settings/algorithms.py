@@ -12,6 +12,7 @@ _QUANTITIES: dict[Task, tuple[CriterionName, ...]] = {
     "count": ("poisson",),
     "survival": ("poisson",),
 }
+_QUANTILES: dict[Task, tuple[CriterionName, ...]] = {"quantile": ("absolute",)}
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Algorithm:
 # The algorithm of `fit`.
 DISTILLED = Algorithm(
     "distilled",
-    {"classification": ("entropy", "gini"), **_QUANTITIES},
+    {"classification": ("entropy", "gini"), **_QUANTITIES, **_QUANTILES},
     grower="treeprune.growing.distilled.grower:grow_each",
     missing=("direction", "impute"),
     options=("favor", "max_leaves", "loss", "seed"),
@@ -52,7 +53,7 @@ DISTILLED = Algorithm(
     folds=5,
 )
 _RECORDS = [
-    Algorithm("cart", {"classification": ("gini", "entropy"), **_QUANTITIES}),
+    Algorithm("cart", {"classification": ("gini", "entropy"), **_QUANTITIES, **_QUANTILES}),
     Algorithm(
         "c45", {"classification": ("entropy",)}, "treeprune.growing.c45:C45",
         multiway=True, missing=_SHARED_GAPS, min_leaf=2.0,

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 else:
     Source = Any  # naming a frame here would make --help import pandas
 
-Task = Literal["classification", "regression", "count", "survival"]
-CriterionName = Literal["gini", "entropy", "sse", "poisson"]
+Task = Literal["classification", "regression", "count", "survival", "quantile"]
+CriterionName = Literal["gini", "entropy", "sse", "poisson", "absolute"]
 Missing = Literal["direction", "fractional", "impute"]
 Loss = Literal["errors", "brier", "log", "impurity"]
 

@@ -22,6 +22,8 @@ class Method:
     options: tuple[str, ...] = ()
     requires: str | None = None
     tasks: tuple[Task, ...] = get_args(Task)
+    # Why it does not fit the others.
+    limit: str = "works on classes"
     needs_validation: Callable[[PruningOptions], bool] = lambda options: False
     # Whether it changes only predictions, so that a limit on leaves must come before it.
     keeps_shape: bool = False
@@ -56,6 +58,8 @@ _RECORDS = [
     _built_in("manual", "chosen nodes", "nodes", requires="nodes"),
     _built_in(
         "shrink", "shrinkage", "choose_by", "shrinkage", keeps_shape=True,
+        tasks=tuple(task for task in get_args(Task) if task != "quantile"),
+        limit="averages a node with those above it, which suits means but not quantiles",
         needs_validation=lambda o: o.choose_by == "validation" and o.shrinkage is None,
     ),
 ]  # fmt: skip

@@ -65,6 +65,8 @@ class ColumnOptions(Options, frozen=True):
         "censored. COL=VALUE names another value.")] = None
     at: Annotated[tuple[Amount, ...], about(
         "Columns", "The times at which a survival tree gives the share without an event.")] = ()
+    quantile: Annotated[Fraction | None, about(
+        "Columns", "Predict this quantile of the target, such as 0.9. 0.5 is the median.")] = None
     features: Annotated[Names, about(
         "Columns", "Use only these columns. Equal splits go to the first named.")] = ()
     drop: Annotated[Names, about(
@@ -132,7 +134,7 @@ class GrowthOptions(SizeOptions, frozen=True):
         "Growth", "How to grow the tree.", among=ALGORITHMS)] = "cart"
     criterion: Annotated[CriterionName | None, about(
         "Growth", "The impurity that splits lower. Default: for classes, gini for cart and "
-        "ctree, and entropy for the others. Each other task has only one.")] = None
+        "ctree, and entropy for the others. For numbers, sse, or absolute for medians.")] = None
     missing: Annotated[Missing | None, about(
         "Growth", "What gaps do. Default: fractional for c45, id3 and oblivious, else "
         "direction.")] = None
@@ -197,6 +199,8 @@ class Gates(Options, frozen=True):
         "Gates", "Fail above this RMSE.")] = None
     max_mae: Annotated[Amount | None, about(
         "Gates", "Fail above this mean absolute error.")] = None
+    max_pinball: Annotated[Amount | None, about(
+        "Gates", "Fail above this mean pinball loss.")] = None
     max_deviance: Annotated[Amount | None, about(
         "Gates", "Fail above this mean Poisson deviance.")] = None
     min_concordance: Annotated[Share | None, about(

@@ -22,6 +22,7 @@ def check_header(
     Damaged.unless((schema.task == "classification") == (count > 0), "the task and classes differ")
     Damaged.unless(target.exposure is None or schema.task == "count", "only counts have exposure")
     Damaged.unless((target.event is None) != (schema.task == "survival"), "the event is misplaced")
+    Damaged.unless((target.quantile is None) != (schema.task == "quantile"), "no quantile fits")
     baseline = target.baseline_times, target.baseline_hazards
     rises = all(np.all(np.diff(own) >= 0) for own in baseline) and all(baseline[1])
     Damaged.unless(rises and len(baseline[0]) == len(baseline[1]), "the baseline is impossible")

@@ -37,6 +37,9 @@ class NodeRecord(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=Fals
     weight: Weight = 0.0
     mean: float = 0.0
     sse: Annotated[float, Meta(ge=0)] = 0.0
+    # Quantiles, beside the weight.
+    value: float = 0.0
+    loss: Weight = 0.0
     # Counts and survival, beside the weight.
     events: Weight = 0.0
     exposure: Weight = 0.0

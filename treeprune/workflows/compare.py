@@ -61,7 +61,7 @@ class Comparison:
 
     def records(self) -> list[dict[str, Any]]:
         """Give every figure of each entry at full precision, by the name of its column."""
-        figures = OUTCOMES[self.task].figures[:2]
+        figures = self.entries[0].run.tree.outcome.figures[:2]
         columns = [(part, name) for part in ("train", "validation", "test") for name in figures]
         columns += [("test", "cost"), ("test", "spread")]
         if "auc" in OUTCOMES[self.task].figures:

@@ -48,6 +48,11 @@ def read_training(settings: Settings, algorithm: Algorithm | None = None) -> Tra
     if settings.tables.data is None:
         raise InputError("No data was given. Name a CSV file, or set `data` in the config.")
     reading, columns = settings.reading, settings.column_options
+    is_numeric = columns.task in (None, "regression") and not (columns.exposure or columns.event)
+    if settings.growth.criterion == "absolute" and is_numeric:
+        columns = structs.replace(columns, task="quantile")
+    if settings.growth.criterion == "poisson" and columns.task is None and not columns.event:
+        columns = structs.replace(columns, task="count")
     table = read_table(settings.tables.data, reading, Expected(target=columns.target))
     reserved = [
         found

@@ -9,11 +9,13 @@ from treeprune.data.dataset import Dataset
 from treeprune.growing.distilled.challenger import challenger
 from treeprune.growing.distilled.effort import EFFORTS
 from treeprune.growing.distilled.student import Student
+from treeprune.growing.distilled.surrogate import as_regression
 from treeprune.growing.distilled.teacher import Lessons, teach
 from treeprune.growing.engine import grow_trees
 from treeprune.growing.presorted import Presorted, Sample
 from treeprune.growing.splitter import Splitter
 from treeprune.outcomes.base import Predictions
+from treeprune.outcomes.quantiles import LOSS
 from treeprune.outcomes.scores import Score
 from treeprune.support import progress
 from treeprune.support.arrays import Floats, Ints
@@ -44,17 +46,19 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
     if not len(data.values) or _is_constant(data):
         root = next(grow_trees([Sample.of(data)], Splitter(Presorted(data), recipe)))
         return Model(data.schema, root, recipe)
-    effort = EFFORTS[recipe.favor]
+    effort, teaches_target = EFFORTS[recipe.favor], data.schema.target.quantile is None
     # The student takes about half as long as the teacher.
     with progress.task("Fitting", 1.5 * (effort.forest_trees + effort.boosting_rounds)) as advance:
-        lessons = teach(replace(data, schema=data.schema.unconstrained()), recipe, effort, advance)
-        student = Student(data, lessons, recipe)
+        rows, rules = (data, recipe) if teaches_target else as_regression(data, recipe)
+        lessons = teach(replace(rows, schema=rows.schema.unconstrained()), rules, effort, advance)
+        student = Student(rows, lessons, rules)
         grown = _on_real_rows(student.grow(effort.tries), data, recipe)
     teacher_weight = effort.teacher_rows * float(data.weights.mean())
 
     def finished(nodes: Nodes, most: int | None) -> Model:
         tree = _renumbered(student.pruned(nodes, most), data, recipe)
-        estimates = _estimates(tree, lessons, teacher_weight)
+        # A node's pinball loss is known only about its own quantile, so that stays.
+        estimates = _estimates(tree, lessons, teacher_weight) if teaches_target else None
         return readable(tree.with_nodes(tree.nodes.replace(estimates=estimates)), data)
 
     def resized(most: int) -> Model:
@@ -62,11 +66,12 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
         return finished(grown if is_within else _on_real_rows(student.greedy, data, recipe), most)
 
     tree = finished(grown, recipe.max_leaves)
+    if not teaches_target:  # its share of absolute errors is about half that of their squares
+        student.objective.row_unit = float(grown.stats[0, LOSS] / grown.weight[0]) / 2 or 1.0
     if plain := challenger(tree, data, student.objective):
         tree = readable(_renumbered(_on_real_rows(plain, data, recipe), data, recipe), data)
-    return Distilled(
-        data.schema, tree.nodes, recipe, resized=resized, teacher=_teacher_score(tree, lessons)
-    )
+    teacher = _teacher_score(tree, lessons) if teaches_target else None
+    return Distilled(data.schema, tree.nodes, recipe, resized=resized, teacher=teacher)
 
 
 def _is_constant(data: Dataset) -> bool:

@@ -10,7 +10,13 @@ from treeprune.support.figures import number, p_text, share
 from treeprune.tree.conditions import Condition
 from treeprune.workflows.splits import NodeSplits
 
-_NAMES = {"entropy": "entropy", "gini": "Gini", "sse": "variance", "poisson": "deviance"}
+_NAMES = {
+    "entropy": "entropy",
+    "gini": "Gini",
+    "sse": "variance",
+    "poisson": "deviance",
+    "absolute": "loss",
+}
 
 
 def split_text(candidate: Candidate) -> str:
