@@ -25,7 +25,11 @@ if (learner == "c50") {
     cp = if (job == "ccp") 0 else -1, xval = if (job == "ccp") 10 else 0
   )
   seconds <- system.time({
-    model <- rpart(y ~ ., train, control = control)
+    model <- switch(job,
+      count = rpart(y ~ ., train, method = "poisson", control = control),
+      survival = rpart(survival::Surv(y, event) ~ ., train, control = control),
+      rpart(y ~ ., train, control = control)
+    )
     if (job == "ccp") {
       model <- prune(model, model$cptable[which.min(model$cptable[, "xerror"]), "CP"])
     }
@@ -39,4 +43,5 @@ score <- if (is.factor(test$y)) {
 } else {
   1 - mean((predicted - test$y)^2) / var(test$y)
 }
-cat(sprintf('{"seconds": %f, "leaves": %d, "score": %f}\n', seconds, leaves, score))
+score <- if (job == "survival") "null" else sprintf("%f", score)  # a hazard is no time
+cat(sprintf('{"seconds": %f, "leaves": %d, "score": %s}\n', seconds, leaves, score))

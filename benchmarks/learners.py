@@ -10,7 +10,7 @@ from time import perf_counter
 
 import numpy as np
 
-from benchmarks.shapes import merit, table
+from benchmarks.shapes import OUTCOME_SHAPES, merit, table
 
 TEST_ROWS = 20_000
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -34,6 +34,9 @@ def treeprune(job, frame):
         "depth8": {"max_depth": 8},
         "ccp": {"prune": "ccp"},
         "c45": {"algorithm": "c45", "prune": "ebp"},
+        "count": {"task": "count"},
+        "survival": {"event": "event"},
+        "absolute": {"criterion": "absolute"},
     }.get(job, {})
     grow = treeprune.fit if job == "fit" else treeprune.grow
     if job == "predict":
@@ -50,6 +53,8 @@ def sklearn(job, frame):
 
     classifies = frame["y"].dtype == "category"
     model = (DecisionTreeClassifier if classifies else DecisionTreeRegressor)(random_state=0)
+    if job in OUTCOME_SHAPES:
+        model.set_params(criterion={"count": "poisson", "absolute": "absolute_error"}[job])
     x, y = as_matrix(frame), frame["y"].cat.codes if classifies else frame["y"]
 
     def describe(_, new):
@@ -149,4 +154,5 @@ if __name__ == "__main__":
     seconds, model = best_time(work)
     new = table(shape, TEST_ROWS, seed=1)
     leaves, predicted = describe(model, new)
-    print(json.dumps({"seconds": seconds, "leaves": leaves, "score": merit(predicted, new["y"])}))
+    score = None if job == "survival" else merit(predicted, new["y"])  # a hazard is no time
+    print(json.dumps({"seconds": seconds, "leaves": leaves, "score": score}))

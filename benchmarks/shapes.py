@@ -12,6 +12,12 @@ SHAPES = {
     "mixed": "10 numbers, 10 categories, 10% gaps",
     "wide": "500 numbers, 2 classes",
 }
+# These have the regression table's columns. Survival adds the column `event`.
+OUTCOME_SHAPES = {
+    "count": "20 numbers, counts",
+    "survival": "20 numbers, survival",
+    "absolute": "20 numbers, absolute error",
+}
 _LEVELS = (2, 3, 4, 5, 6, 8, 10, 12, 20, 30)
 # The signal's quantiles come from the normal curve, so that every seed has the same classes.
 _SIGNAL_SD = 1.75
@@ -32,9 +38,13 @@ def table(shape: str, rows: int, seed: int = 0) -> pd.DataFrame:
             codes[random.random(rows) < 0.1] = -1
             names = [f"level {code}" for code in range(count)]
             frame[f"c{count:02}"] = pd.Categorical.from_codes(codes, names)
-    if shape == "regression":
-        frame["y"] = signal
-        return frame
+    if shape in ("regression", "absolute"):
+        return frame.assign(y=signal)
+    if shape == "count":
+        return frame.assign(y=random.poisson(np.exp(signal / 2)))
+    if shape == "survival":
+        ends, followed = random.exponential(np.exp(-signal / 2)), random.uniform(0, 3, rows)
+        return frame.assign(y=np.minimum(ends, followed), event=(ends < followed).astype(int))
     count = 20 if shape == "multiclass" else 2
     bounds = [NormalDist(0, _SIGNAL_SD).inv_cdf(k / count) for k in range(1, count)]
     names = [f"k{k:02}" for k in range(count)]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks import runs
 from benchmarks.runs import FOLDER, csv_file, in_memory, is_installed, process
-from benchmarks.shapes import SHAPES
+from benchmarks.shapes import OUTCOME_SHAPES, SHAPES
 from benchmarks.tables import print_table
 
 HERE = Path(__file__).resolve().parent
@@ -61,6 +61,13 @@ def jobs():
     yield from race("fit, 1,000,000 rows", "fit", "binary", rows, [])
 
 
+def outcomes():
+    """Full growth in memory for other targets, on 100,000 rows"""
+    peers = {"count": ["rpart", "sklearn"], "survival": ["rpart"], "absolute": ["sklearn"]}
+    for shape, about in OUTCOME_SHAPES.items():
+        yield from race(about, shape, shape, 100_000, peers[shape])
+
+
 def processes():
     """Whole processes, from a CSV file to a saved tree"""
     output = FOLDER / "tree.json"
@@ -105,7 +112,9 @@ def large_tree():
         yield work, f"{seconds:.3f}", f"{seconds / growing:.2f}"
 
 
-PARTS = {part.__name__: part for part in (growth, million, jobs, processes, large_tree, scale)}
+PARTS = {
+    part.__name__: part for part in (growth, million, jobs, outcomes, processes, large_tree, scale)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -81,8 +81,17 @@ def count_table(seed, rows=40, **options):
 def survival_table(seed, rows=40, **options):
     """The same columns, with times y, some tied, and e for an event."""
     frame, rng = random_table(seed, rows, classes=0, **options), np.random.default_rng(seed)
-    ends, followed = rng.exponential(20 * np.exp(-frame.y / 2)), rng.uniform(0, 40, rows)
+    ends, followed = rng.exponential(40 * np.exp(-frame.y)), rng.uniform(0, 40, rows)
     return frame.assign(y=np.minimum(ends, followed).round(1), e=(ends < followed).astype(int))
+
+
+def outcome_table(task, seed, rows, **options):
+    """A table for a task of numbers, and the settings that ask for that task."""
+    if task == "count":
+        return count_table(seed, rows, **options), {"exposure": "t"}
+    if task == "survival":
+        return survival_table(seed, rows, **options), {"event": "e", "at": [5, 12.5]}
+    return random_table(seed, rows, classes=0, **options), {"quantile": 0.7}
 
 
 def configured(**values):

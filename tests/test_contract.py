@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from builders import grown, outline, predictions, pruned, pruning, random_table, toy
+from builders import grown, outcome_table, outline, predictions, pruned, pruning, random_table, toy
 from msgspec.structs import asdict
 from pytest import approx
 
@@ -23,6 +23,13 @@ CASES = [
         for method in methods_for("classification")
     ),
     *((name, 0, method) for name in ("cart", "distilled") for method in methods_for("regression")),
+    *(
+        (name, task, method)
+        for task in ("count", "survival", "quantile")
+        for name in ALGORITHMS
+        if task in ALGORITHMS[name].tasks
+        for method in methods_for(task)
+    ),
 ]
 FIXED = {"alpha": 0.01, "shrinkage": 5, "significance": 0.1}
 OWN = {"budget": {"max_leaves": 4}, "manual": {"nodes": [1]}}
@@ -30,7 +37,10 @@ OWN = {"budget": {"max_leaves": 4}, "manual": {"nodes": [1]}}
 
 def rows(classes):
     """Training rows and validation rows."""
-    frame = random_table(7, 180, classes, gaps=0.1, weights=True)
+    if isinstance(classes, str):  # the name of a task
+        frame = outcome_table(classes, 7, 180, gaps=0.1, weights=True)[0]
+    else:
+        frame = random_table(7, 180, classes, gaps=0.1, weights=True)
     return frame[:120], frame[120:]
 
 
@@ -40,7 +50,8 @@ def repeated(frame):
 
 @cache
 def full_tree(algorithm, classes, arrange=deepcopy):
-    return grown(arrange(rows(classes)[0]), algorithm=algorithm)
+    settings = outcome_table(classes, 7, 1)[1] if isinstance(classes, str) else {}
+    return grown(arrange(rows(classes)[0]), algorithm=algorithm, **settings)
 
 
 def prune_by(method, tree, validation):
@@ -93,7 +104,8 @@ def test_whole_weights_equal_repeated_rows(algorithm, classes, method):
     assert outline(weighted.tree) == outline(plain.tree)
     for part, score in weighted.after.scores.items():
         other = plain.after.scores[part]
-        assert (score.headline, score.sse) == approx((other.headline, other.sse))
+        for name in weighted.tree.outcome.figures[:2]:
+            assert getattr(score, name) == approx(getattr(other, name))
 
 
 @pytest.mark.parametrize("method", ["pre", "rep", "pep", "ebp", "mep", "mdl", "budget", "merge"])

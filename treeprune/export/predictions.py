@@ -15,7 +15,7 @@ from treeprune.support.files import spreadsheet_safe
 from treeprune.tree.conditions import as_word
 from treeprune.tree.model import Model
 from treeprune.tree.paths import Paths
-from treeprune.workflows.predict import Batch, at_times
+from treeprune.workflows.predict import Batch, at_times, figures_of
 
 # Some spreadsheets split at semicolons and tabs, and would run what follows one.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
@@ -37,7 +37,6 @@ class _Answers:
     def __init__(self, tree: Model, explain: bool, write: Callable[[_Answer], str]) -> None:
         self._tree, self._write = tree, write
         self._paths = Paths(tree) if explain else None
-        self._is_unblended = np.isin(list(tree.outcome.output_columns()), tree.outcome.unblended)
         self._by_leaf = np.empty(tree.n_nodes, object)
         self._is_written = np.zeros(tree.n_nodes, bool)
 
@@ -57,11 +56,7 @@ class _Answers:
     def _written(self, batch: Batch, rows: list[int]) -> np.ndarray:
         tree, made = self._tree, batch.predictions
         predictions = tree.outcome.named(made.values[rows])
-        by_entry = (
-            made.outputs[:, : tree.schema.n_classes] if made.columns is None else made.columns
-        )
-        figures = by_entry[made.entry[rows]]
-        figures[np.ix_(made.entry[rows] >= tree.n_nodes, self._is_unblended)] = np.nan
+        figures = figures_of(tree, made, rows)
         leaves = tree.nodes.ids[made.reached[rows]].tolist()
         rules = (self._rule(batch, row) for row in rows)
         answers = map(_Answer, predictions, figures.tolist(), leaves, rules)

@@ -79,6 +79,28 @@ def predict(tree: Model, settings: Settings) -> Iterator[Batch]:
     yield from waiting
 
 
+def as_frame(tree: Model, settings: Settings) -> pd.DataFrame:
+    """Tabulate the columns that `treeprune predict` writes."""
+    tree, frames = at_times(tree, settings), []
+    for made in (batch.predictions for batch in predict(tree, settings)):
+        figures = figures_of(tree, made, slice(None)).T
+        columns = dict(zip(tree.outcome.output_columns(), figures, strict=True))
+        answers = {"prediction": tree.outcome.typed(made.values)}
+        frames.append(pd.DataFrame(answers | columns | {"leaf": tree.nodes.ids[made.reached]}))
+    return pd.concat(frames, ignore_index=True)
+
+
+def figures_of(tree: Model, made: Predictions, rows: slice | list[int]) -> Floats:
+    """Give these rows' values in the outcome's output columns, with NaN where they have none."""
+    entry, outcome = made.entry[rows], tree.outcome
+    if made.columns is None:
+        return made.outputs[entry, : tree.schema.n_classes]
+    figures = made.columns[entry]
+    is_unblended = np.isin(list(outcome.output_columns()), outcome.unblended)
+    figures[np.ix_(entry >= tree.n_nodes, is_unblended)] = np.nan
+    return figures
+
+
 def _output_columns(tree: Model) -> Floats | None:
     """Stack the output columns by node, unless they are simply the classes' probabilities."""
     if tree.schema.n_classes or not (columns := tree.outcome.output_columns()):

@@ -153,17 +153,10 @@ class Poisson(Family):
         return modelled
 
 
-class Hazard(Poisson):
-    """Relative hazards, whose order matters most, and which few rows tell less well."""
-
-    def say(self, nodes: Nodes) -> Floats | float:
-        return 3.0
-
-
 def family_for(data: Dataset, loss: Loss) -> Family:
     schema = data.schema
-    if rates := {"count": Poisson, "survival": Hazard}.get(schema.task):
-        return rates(data)
+    if schema.task in ("count", "survival"):
+        return Poisson(data)
     if schema.n_classes == 2:
         return Binomial() if loss == "errors" else Risk()
     return Multinomial() if schema.n_classes else Family()

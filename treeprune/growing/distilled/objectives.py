@@ -202,7 +202,7 @@ class UnexplainedVariance(Objective):
 class ExpectedDeviance(Objective):
     """Rates. Losses are shares of the root's deviance on the real rows, as D² has them."""
 
-    size_prices: ClassVar = {"size": 0.045, "accuracy": 0.012}
+    size_prices: ClassVar = {"size": 0.04, "accuracy": 0.012}
 
     def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe) -> None:
         super().__init__(data, lessons, recipe)
@@ -230,7 +230,7 @@ class ExpectedDeviance(Objective):
 class HazardRanking(Objective):
     """Survival. Splits regress on a scale of hazard whose variance in a leaf is the C lost."""
 
-    size_prices: ClassVar = {"size": 0.13, "accuracy": 0.05}
+    size_prices: ClassVar = {"size": 0.029, "accuracy": 0.011}
 
     def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe) -> None:
         super().__init__(data, lessons, recipe)
@@ -239,6 +239,9 @@ class HazardRanking(Objective):
         self.target, self.criterion = Target(self.target.name), "sse"
         # Losses are shares of what the teacher knows, and real rows' are put on that scale.
         self.unit = len(hazards) * (float(self.targets.var()) or 1.0)
+        # A share is worth as much as the teacher's order beats chance, which is Somers' D.
+        somers = float(np.tanh(abs(hazards - np.roll(hazards, len(hazards) // 3)) / 2).mean())
+        self.size_price /= max(somers, 0.01)
         known = deviances(lessons.outputs[:, 0], self.weights, float(lessons.outputs.mean()))
         exposure = float(np.average(data.units, weights=data.weights))
         self.row_unit = float(known.mean()) * exposure or 1.0
