@@ -114,6 +114,18 @@ def test_bad_input_is_refused(cli, column, value, flags, words):
     assert words in cli.refusal("grow", written(frame), "-t y", flags)
 
 
+def test_a_time_beyond_the_follow_up_is_warned_of(cli):
+    data = written(survival_table(1, 40))
+    assert "beyond" in cli("grow", data, "-t y --event e --at 365").stderr
+    assert "beyond" not in cli("grow", data, "-t y --event e --at 3").stderr
+
+
+def test_a_leaf_that_a_refit_empties_has_the_curve_of_its_parent():
+    frame = pd.DataFrame({"x": [0, 0, 1, 1], "y": [1, 2, 7, 8], "e": 1})
+    tree = treeprune.refit(grown(frame, event="e", max_depth=1, at=[1]), frame[:2])
+    assert tree.outcome.output_columns()["survival_1"][1:].tolist() == [0.5, 0.5]
+
+
 def test_any_value_can_be_named_the_event():
     frame = survival_table(3, 60)
     plain = grown(frame, event="e", max_depth=2)

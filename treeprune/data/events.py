@@ -79,6 +79,11 @@ def with_baseline(schema: Schema, train: Dataset) -> Schema:
     )
 
 
+def with_own_baseline(data: Dataset) -> Dataset:
+    """Make any hazards relative to these rows, as they are to be a tree's training rows."""
+    return with_hazards(replace(data, schema=with_baseline(data.schema, data)))
+
+
 def with_hazards(data: Dataset) -> Dataset:
     """Give rows with survival times their exposure: the schema's baseline, or else their own."""
     if data.durations is None:
@@ -126,8 +131,6 @@ def _with_exposures(data: Dataset, table: Table, reading: ReadingOptions) -> Dat
     exposures = _exposures(table, target.exposure, reading)
     is_faulty = np.isnan(exposures) | ((exposures == 0) & (counts > 0))
     refuse_first(table, is_faulty, exposures, "exposure", target.exposure, _EXPOSURES)
-    if not exposures.any():
-        raise InputError(f"{table.name}: every exposure in column {target.exposure!r} is zero.")
     return replace(data, exposures=exposures)
 
 

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from treeprune.errors import quiet
 from treeprune.reading.cells import cell_text
 from treeprune.reading.numbers import number_text
 from treeprune.settings.run import Settings
@@ -81,7 +82,8 @@ class _Answers:
 
 def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -> Iterator[str]:
     """Write the kept columns, the prediction, the outcome's columns, the leaf and the rule."""
-    tree = at_times(tree, settings)
+    with quiet():  # predicting gives any warning
+        tree = at_times(tree, settings)
 
     def cell(text: str) -> str:
         if text.isalnum():
@@ -110,7 +112,8 @@ def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -
 
 def predictions_json(tree: Model, batches: Iterable[Batch], settings: Settings) -> Iterator[str]:
     """Write one object, with a line for each row."""
-    tree, classes = at_times(tree, settings), tree.schema.target.classes
+    with quiet():
+        tree, classes = at_times(tree, settings), tree.schema.target.classes
     names = classes or list(tree.outcome.output_columns())
 
     def members(answer: _Answer) -> str:

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from treeprune.support.advice import option
 from treeprune.data.dataset import Dataset
-from treeprune.errors import Damaged
+from treeprune.errors import Damaged, notices
 from treeprune.outcomes.base import ESTIMATED, Fields, Pieces, Predictions
 from treeprune.outcomes.counts import Counts
 from treeprune.outcomes.follow_up import Curves, FollowUp
@@ -30,9 +31,10 @@ class Survival(Counts):
     unblended = ("median",)
 
     def curves(self, at: Ints) -> Curves:
-        """Estimate these nodes' curves, from the rows of the leaves below each."""
+        """Estimate these nodes' curves, from the rows below each. An empty one has its parent's."""
         assert self.follow_up is not None
-        owners, entries = self._gathered(self.follow_up.node, at)
+        sources = np.where(self.weight[at] > 0, at, self.parent[at])
+        owners, entries = self._gathered(self.follow_up.node, sources)
         return Curves.of(self.follow_up.take(entries)._replace(node=owners), len(at))
 
     def output_columns(self) -> dict[str, Floats]:
@@ -40,12 +42,20 @@ class Survival(Counts):
 
     @cached_property
     def _leaf_columns(self) -> dict[str, Floats]:
-        assert self.follow_up is not None
-        return self._curve_figures(Curves.of(self.follow_up, len(self.parent)))
+        is_leaf = np.bincount(self.parent[1:], minlength=len(self.parent)) == 0
+        place = np.cumsum(is_leaf) - 1
+        figures = self._curve_figures(self.curves(np.flatnonzero(is_leaf)))
+        return {name: np.where(is_leaf, own[place], 0) for name, own in figures.items()}
 
     def _curve_figures(self, curves: Curves) -> dict[str, Floats]:
         chances = {f"survival_{number_text(time)}": curves.at(time) for time in self.target.at}
         return {"median": curves.medians()} | chances
+
+    @classmethod
+    def check_rows(cls, data: Dataset) -> None:
+        assert data.durations is not None
+        super().check_rows(data)
+        warn_of_late_times(data.schema.target.at, data.durations)
 
     @classmethod
     def follow_up_of(cls, data: Dataset, routed: Iterable[Pieces]) -> FollowUp | None:
@@ -63,14 +73,12 @@ class Survival(Counts):
             data, [Pieces(np.arange(len(data)), made.entry, np.ones(len(data)))]
         )
         assert rows is not None
-        score.concordance = rows.concordance(made.decisions)
-        return score
+        return _with_concordance(score, rows, made.decisions)
 
     def training_score(self, rows: int, is_leaf: Mask) -> Score:
         assert self.follow_up is not None
         score = super().training_score(rows, is_leaf)
-        score.concordance = self.follow_up.concordance(self.decisions)
-        return score
+        return _with_concordance(score, self.follow_up, self.decisions)
 
     def fields(self, nodes: slice) -> Fields:
         assert self.follow_up is not None
@@ -134,6 +142,21 @@ class Survival(Counts):
 
     def scale_texts(self, values: Floats) -> list[str]:
         return [f"×{self.rate_text(value)}" for value in values.tolist()]
+
+
+def warn_of_late_times(at: tuple[float, ...], durations: Floats) -> None:
+    if max(at, default=0) > (last := float(durations.max())):
+        notices.warning(
+            f"{option('at', number_text(max(at)))} is beyond the last time in training, "
+            f"{number_text(last)}, so it gets the survival at that time. Check its unit."
+        )
+
+
+def _with_concordance(score: Score, rows: FollowUp, hazards: Floats) -> Score:
+    score.concordance = rows.concordance(hazards)
+    if score.concordance is None:  # or D² would pass for the headline
+        score.d2 = None
+    return score
 
 
 def _median_texts(curves: Curves) -> list[str]:

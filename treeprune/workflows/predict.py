@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from treeprune.outcomes.survival import warn_of_late_times
 from treeprune.data.events import exposures_to_predict
 from treeprune.data.matrix import stacked
 from treeprune.data.new_tables import encode_features
@@ -51,10 +52,12 @@ class Batch:
 
 def at_times(tree: Model, settings: Settings) -> Model:
     """Have a survival tree give its figures at any times that are asked for."""
-    if not (times := tuple(dict.fromkeys(settings.column_options.at))):
+    times, follow_up = tuple(dict.fromkeys(settings.column_options.at)), tree.nodes.follow_up
+    if times in ((), tree.schema.target.at):
         return tree
-    if tree.schema.target.event is None:
+    if follow_up is None:
         raise InputError(f"{option('at')} is for survival trees, and this one is for {tree.task}.")
+    warn_of_late_times(times, follow_up.times)
     return tree.with_target(at=times)
 
 
