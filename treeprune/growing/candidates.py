@@ -43,7 +43,7 @@ def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, li
     splitter.rates_all = splitter.rates_split_info = True
     splitter.prepare([Sample.of(data)])
     level = Level.of_roots([sample], splitter.criterion, splitter.scratch)
-    per_row = float(level.scale[0] / level.weight[0])
+    per_row = float(level.scale[0] / (level.weight[0] or 1))
     impurity = float(level.impurity[0]) * per_row
     if not (impurity and table.columns):
         return impurity, [Candidate(column.name) for column in table.columns]

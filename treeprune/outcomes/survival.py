@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from treeprune.support.advice import option
 from treeprune.data.dataset import Dataset
 from treeprune.errors import Damaged, notices
 from treeprune.outcomes.base import ESTIMATED, Fields, Pieces, Predictions
@@ -18,6 +17,7 @@ from treeprune.outcomes.counts import Counts
 from treeprune.outcomes.follow_up import Curves, FollowUp
 from treeprune.outcomes.scores import Score
 from treeprune.reading.numbers import number_text
+from treeprune.support.advice import option
 from treeprune.support.arrays import Floats, Ints, Mask, as_runs, from_runs, whole_if_exact
 from treeprune.support.figures import percent, significant, texts_of, weight_text
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from treeprune.outcomes.survival import warn_of_late_times
 from treeprune.data.events import exposures_to_predict
 from treeprune.data.matrix import stacked
 from treeprune.data.new_tables import encode_features
 from treeprune.data.schema import Schema
 from treeprune.errors import InputError
 from treeprune.outcomes.base import Predictions
+from treeprune.outcomes.survival import warn_of_late_times
 from treeprune.reading.expected import Expected
 from treeprune.reading.names import folded
 from treeprune.reading.table import Table, read_chunks

@@ -75,7 +75,8 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
 
 
 def _is_constant(data: Dataset) -> bool:
-    return not (np.ptp(data.targets) if data.exposures is None else data.targets.any())
+    is_exposed = data.units > 0
+    return not is_exposed.any() or not np.ptp(data.targets[is_exposed] / data.units[is_exposed])
 
 
 def _renumbered(nodes: Nodes, data: Dataset, recipe: Recipe) -> Model:
