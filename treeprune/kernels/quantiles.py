@@ -144,7 +144,7 @@ class QuantileSearch(Search):
         known: index = stop
         slot: index
         self._enter(node)
-        self.column = column
+        self.column, self.cut = column, 0
         if self.lists[column, start] >> 32 == self.lists[column, stop - 1] >> 32:
             return
         if node != self.node:
