@@ -8,6 +8,7 @@ from msgspec import structs
 
 from treeprune.data.blocking import with_blocking
 from treeprune.data.dataset import Dataset
+from treeprune.data.events import with_baseline, with_hazards
 from treeprune.data.new_tables import encode, labelled
 from treeprune.data.parts import Holdout
 from treeprune.data.spool import spooled
@@ -45,7 +46,9 @@ class Refitted:
 
 
 def refit(original: Model, settings: Settings) -> Refitted:
-    data = _read(original, settings)
+    rows = _read(original, settings)
+    # Hazards are relative to the training rows, which these now are.
+    data = with_hazards(replace(rows, schema=with_baseline(rows.schema, rows)))
     training = training_record(
         data, data, Holdout(), Tables(settings.tables.data), settings.reading
     )
@@ -54,7 +57,7 @@ def refit(original: Model, settings: Settings) -> Refitted:
     tree = finished(counted(tree, tree.nodes, data), original)
     _warn_of_empty_nodes(tree, original)
     _warn_of_small_leaves(tree, original)
-    return Refitted(differences(original, tree), data, score(original, data), score(tree, data))
+    return Refitted(differences(original, tree), data, score(original, rows), score(tree, data))
 
 
 def _read(tree: Model, settings: Settings) -> Dataset:
