@@ -84,8 +84,8 @@ def summary_rows(results):
 
 
 def set_rows(results):
-    """Each set beside the peer with the best mean on its task."""
-    peers = results[~results["peer"].isin(LEARNERS)]
+    """Each set beside the peer with the best mean on its task, among single trees."""
+    peers = results[~results["peer"].isin(LEARNERS)].dropna(subset="leaves")
     best = peers.groupby(["task", "peer"])["score"].mean().groupby("task").idxmax()
     for (name, task), own in results.groupby(["dataset", "task"], sort=False):
         own, rival = own.set_index("peer"), best[task][1]
