@@ -1,4 +1,4 @@
-# Times rpart or C5.0 at one job, and prints the result as JSON.
+# Times rpart, C5.0 or partykit at one job, and prints the result as JSON.
 # Usage: Rscript learners.R LEARNER JOB TRAIN.csv TEST.csv
 
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -16,6 +16,11 @@ if (learner == "c50") {
   features <- train[names(train) != "y"]
   seconds <- system.time(model <- C5.0(features, train$y))[["elapsed"]]
   leaves <- model$size
+  predicted <- predict(model, test)
+} else if (learner == "partykit") {
+  suppressMessages(library(partykit))
+  seconds <- system.time(model <- ctree(y ~ ., train))[["elapsed"]]
+  leaves <- width(model)
   predicted <- predict(model, test)
 } else {
   library(rpart)

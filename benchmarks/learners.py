@@ -32,6 +32,7 @@ def treeprune(job, frame):
 
     settings = {
         "depth8": {"max_depth": 8},
+        "ctree": {"algorithm": "ctree"},
         "ccp": {"prune": "ccp"},
         "c45": {"algorithm": "c45", "prune": "ebp"},
         "count": {"task": "count"},

@@ -18,7 +18,7 @@ from benchmarks.shapes import table
 
 FOLDER = Path("out/bench")
 WEKA = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
-_R_PACKAGES = {"rpart": "rpart", "c50": "C50"}
+_R_PACKAGES = {"rpart": "rpart", "c50": "C50", "partykit": "partykit"}
 # A peer is stopped after this many seconds, and some more for loading its rows.
 limit, _LOADING = 120.0, 15.0
 

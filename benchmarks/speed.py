@@ -57,6 +57,7 @@ def jobs():
     yield from race("depth 8, 1,000,000 rows", "depth8", "binary", rows, binned)
     yield from race("10-fold ccp, 100,000 rows", "ccp", "binary", 100_000, ["rpart"])
     yield from race("c45 with ebp, 100,000 rows", "c45", "binary", 100_000, ["c50", "j48"])
+    yield from race("ctree, 100,000 rows", "ctree", "binary", 100_000, ["partykit"])
     yield from race("predict, 1,000,000 rows", "predict", "binary", rows, ["sklearn"])
     yield from race("fit, 1,000,000 rows", "fit", "binary", rows, [])
 

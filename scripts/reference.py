@@ -19,7 +19,7 @@ PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
 # Each object that --json prints, with its keys. A test holds them to the real output.
 JSON_OBJECTS = {
     "grow, prune": {
-        "task": "`classification` or `regression`",
+        "task": "`classification`, `regression`, `count`, `survival` or `quantile`",
         "before": "The *summary* before pruning, or null if no method ran",
         "after": "The *summary* of the tree that is saved",
         "steps": "A *step* for each method that ran",
@@ -85,6 +85,7 @@ JSON_OBJECTS = {
         "accuracy, log_loss": "Classification",
         "r2, rmse, mae": "Regression. The `train` score of `grow` and `prune` may lack `mae`",
         "sse": "The summed squared error; in classification, that of the class probabilities",
+        "deviance, actual_to_expected, d2, concordance, pinball, coverage": "For [counts, survival and quantiles](outcomes.md)",
         "cost": "The total cost, under `--costs`",
         "folds, spread": "If cross-validated: the folds, and the standard deviation of accuracy "
         "or R² over them",

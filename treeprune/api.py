@@ -106,13 +106,19 @@ class Tree(Model):
         batches = self._predictions("predict_proba", data, settings)
         return _joined([made.probabilities for made in batches])
 
+    def predict_columns(self, data: Data, **settings: object) -> pd.DataFrame:
+        """Tabulate what `treeprune predict` writes, such as rates, or survival `at` some times."""
+        return predicting.as_frame(
+            self, _settings("predict_columns", [*_APPLY, "at"], settings, data=data)
+        )
+
     def apply(self, data: Data, **settings: object) -> Ints:
         """Find the id of each row's leaf or, for a blended row, of the split that shares it."""
         batches = self._predictions("apply", data, settings)
         return self.nodes.ids[_joined([made.reached for made in batches])]
 
     def score(self, data: Data, **settings: object) -> float:
-        """Give the accuracy or R² on all the rows; NaN if it is undefined. `evaluate` says more."""
+        """Give the accuracy, R², D² or concordance on all the rows; NaN if it is undefined."""
         with _call("score", _APPLY, settings, data=data) as checked:
             rows = read_for(self, evaluating.given_data(checked), checked.reading)
             headline = scores.score(self, rows.with_target(counted_class_weights=())).headline
@@ -163,7 +169,7 @@ class Tree(Model):
         """Export the tree, by default in the format of the path's suffix. Only PNG is bytes."""
         output = None if path is None else self._output(path)
         to = make_settings(to=to).to or formats.format_of(output)
-        checked = _settings(f"export to {to}", FORMATS[to].options, settings)
+        checked = _settings(f"export to {to}", [*FORMATS[to].options, "at"], settings)
         content = formats.export(self, to, checked)
         if output:
             write_file(output, content)

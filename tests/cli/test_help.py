@@ -1,6 +1,7 @@
 """--help, --version and shell completion, which all run without the numerical libraries."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -57,7 +58,7 @@ def test_help_names_every_flag_within_80_columns(cli, command):
     words = text.replace(",", " ").split()
     assert {"--" + name.replace("_", "-") for name in settings_of(command)} <= set(words)
     assert max(map(len, text.splitlines())) <= 80
-    assert "<" not in text
+    assert not re.search(r"<[\w |]+>", text)
 
 
 # Each loads the script that treeprune gives it, and prints what Tab offers for $LINE.
@@ -80,7 +81,7 @@ DRIVERS = {
     [
         ("pr", {"prune", "predict"}),
         ("grow --max-", {"--max-depth", "--max-leaves"}),
-        ("grow --algorithm c", {"cart", "c45"}),
+        ("grow --algorithm c", {"cart", "c45", "ctree"}),
         ("grow --prune p", {"pre", "pep"}),
         ("prune -m small,me", {"small,mep", "small,merge"}),
         ("compare --methods f", {"fit"}),

@@ -40,6 +40,7 @@ TASKS = {
     "numbers": {},
     "classes": {"positive": "no"},
     "count": {"task": "count"},
+    "survival": {"event": "event"},
 }
 
 

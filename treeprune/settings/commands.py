@@ -73,18 +73,29 @@ COMMANDS: dict[str, dict[str, list[str]]] = {
         "Running": ["jobs"],
     },
     "predict": {
-        "Output": ["output", "keep", "explain", "raw"],
+        "Output": ["output", "keep", "at", "explain", "raw"],
         "Reading": ["data", *_NEW_ROWS],
         "Running": ["jobs"],
     },
-    "show": {"Output": ["node", "depth"]},
+    "show": {"Output": ["node", "depth", "at"]},
     "export": {
-        "Output": ["to", "output", "node", "depth", "columns"],
+        "Output": ["to", "output", "node", "depth", "columns", "at"],
         "SQL": ["dialect", "table", "keep", "unquoted"],
     },
     "splits": {"Output": ["node", "criterion"], "Reading": ["train", *_READING]},
     "columns": {
-        "Columns": ["target", "task", "features", "drop", "categorical", "numeric", "weight"],
+        "Columns": [
+            "target",
+            "task",
+            "exposure",
+            "event",
+            "quantile",
+            "features",
+            "drop",
+            "categorical",
+            "numeric",
+            "weight",
+        ],
         "Reading": _READING,
     },
 }

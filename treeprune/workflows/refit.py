@@ -8,7 +8,7 @@ from msgspec import structs
 
 from treeprune.data.blocking import with_blocking
 from treeprune.data.dataset import Dataset
-from treeprune.data.events import with_baseline, with_hazards
+from treeprune.data.events import with_baseline, with_hazards, with_own_baseline
 from treeprune.data.new_tables import encode, labelled
 from treeprune.data.parts import Holdout
 from treeprune.data.spool import spooled
@@ -70,7 +70,7 @@ def _read(tree: Model, settings: Settings) -> Dataset:
     if not data.weights.any():
         raise InputError(f"Every row has zero weight. Check the column {target.weight!r}.")
     tree.outcome.check_rows(data)
-    return data
+    return with_own_baseline(data)
 
 
 def _chunks(tree: Model, settings: Settings) -> Iterator[Dataset]:
