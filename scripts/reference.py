@@ -85,7 +85,8 @@ JSON_OBJECTS = {
         "accuracy, log_loss": "Classification",
         "r2, rmse, mae": "Regression. The `train` score of `grow` and `prune` may lack `mae`",
         "sse": "The summed squared error; in classification, that of the class probabilities",
-        "deviance, actual_to_expected, d2, concordance, pinball, coverage": "For [counts, survival and quantiles](outcomes.md)",
+        "deviance, actual_to_expected, d2, concordance, pinball, coverage": "For "
+        "[counts, survival and quantiles](outcomes.md)",
         "cost": "The total cost, under `--costs`",
         "folds, spread": "If cross-validated: the folds, and the standard deviation of accuracy "
         "or R² over them",
