@@ -3,6 +3,7 @@
 The folder holds `index.csv`, with the columns `name` and `task`, and NAME.csv for each set, whose
 target column is `target`. A row's fold is its index mod 5. An optional `peers.csv` has the columns
 `dataset`, `task`, `peer`, `score` and `leaves`. The task `rare` is classification, scored by AUC.
+A `survival` set has the column `event` too.
 """
 
 import argparse
@@ -23,7 +24,8 @@ from benchmarks.tables import print_table
 from treeprune.growing.distilled.effort import EFFORTS
 
 FOLDS = 5
-TASKS = ("classification", "regression", "rare")
+TASKS = ("classification", "regression", "rare", "count", "survival")
+SETTINGS = {"rare": {"task": "classification"}, "survival": {"event": "event"}}
 LEARNERS = {
     "fit": treeprune.fit,
     "fit --favor accuracy": partial(treeprune.fit, favor="accuracy"),
@@ -58,7 +60,7 @@ def measured(folder, label, learn, seeds):
         figures = []
         for seed, (train, test) in product(range(seeds), folds(frame)):
             start = perf_counter()
-            tree = learn(train, "target", task=task.replace("rare", "classification"), seed=seed)
+            tree = learn(train, "target", seed=seed, **SETTINGS.get(task, {"task": task}))
             seconds = perf_counter() - start
             score = (
                 treeprune.evaluate(tree, test).held_out.auc if task == "rare" else tree.score(test)
@@ -109,7 +111,7 @@ def grid_search_seconds(folder, jobs):
         texts = frame.select_dtypes(exclude="number")
         train = folds(frame.astype(dict.fromkeys(texts, "category")))[0][0]
         x, y = as_matrix(train.rename(columns={"target": "y"})), train["target"]
-        classifies = task != "regression"
+        classifies = task in ("classification", "rare")
         y = pd.factorize(y)[0] if classifies else y
         model = (DecisionTreeClassifier if classifies else DecisionTreeRegressor)(random_state=0)
         start = perf_counter()
