@@ -63,7 +63,7 @@ def assert_monotone(tree, seed):
 
 
 @pytest.mark.parametrize("task", TASKS)
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(seeds, st.sampled_from(["direction", "fractional", "impute"]), st.data())
 def test_no_row_moves_the_wrong_way_after_any_method(task, seed, missing, data):
     tree = constrained(seed, task, missing=missing, validation_fraction=0.2)

@@ -1,6 +1,6 @@
 """Moves thresholds to numbers that are easier to read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import ceil, floor, log10
 
@@ -9,7 +9,7 @@ import numpy as np
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Column
 from treeprune.reading.numbers import INFINITY
-from treeprune.support.arrays import Floats, Mask
+from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.tree.arrivals import Arrivals
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import ANY_VALUE, Nodes
@@ -21,21 +21,27 @@ _CLOCK_STEPS = (86_400, 3_600, 900, 60, 1)
 
 
 def readable(tree: Model, data: Dataset) -> Model:
-    """Give each split the shortest threshold that parts its rows in the same way."""
-    return tree.with_nodes(_moved(tree, data, np.ones(tree.n_nodes, bool), share=0))
+    """Give each split the shortest threshold that parts all the rows in the same way.
+
+    A node's own rows leave more room, but moving a cut that far costs accuracy on new rows.
+    """
+    everywhere = np.ones(tree.n_nodes, bool)
+    return tree.with_nodes(_moved(tree, data, everywhere, lambda _: slice(None), share=0))
 
 
 def rounded(tree: Model, data: Dataset, chosen: Mask) -> Nodes:
     """Round these nodes' thresholds, although a few rows change sides. The counts go stale."""
-    return _moved(tree, data, chosen, ROUNDING_SHARE)
+    arrivals = Arrivals(tree.nodes, data)
+    return _moved(tree, data, chosen, lambda index: arrivals.at(index)[0], ROUNDING_SHARE)
 
 
-def _moved(tree: Model, data: Dataset, chosen: Mask, share: float) -> Nodes:
-    nodes, arrivals = tree.nodes, Arrivals(tree.nodes, data)
-    thresholds = nodes.threshold.copy()
+def _moved(
+    tree: Model, data: Dataset, chosen: Mask, rows_at: Callable[[int], Ints | slice], share: float
+) -> Nodes:
+    nodes, thresholds = tree.nodes, tree.nodes.threshold.copy()
     for index in np.flatnonzero(chosen & (thresholds < ANY_VALUE)).tolist():
         at, threshold = nodes.column[index], float(thresholds[index])
-        column, values = tree.schema.columns[at], data.values[at, arrivals.at(index)[0]]
+        column, values = tree.schema.columns[at], data.values[at, rows_at(index)]
         left, right = values[values <= threshold], values[values > threshold]
         if column.cut is None and len(left) and len(right):
             spare = int(share * min(len(left), len(right)))

@@ -1,8 +1,10 @@
 """A ridge model on ranks, levels and Gaussian bumps, which sees slopes where trees see steps."""
 
 from itertools import pairwise
+from threading import Lock
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from treeprune.data.dataset import Dataset
 from treeprune.growing.distilled.ensemble import Answers, Exam
@@ -15,10 +17,18 @@ _MOST_ROWS = 20_000
 _PIECE_ROWS = 4_000
 # The ridge penalties that the folds choose among, in rows.
 _PENALTIES = (0.03, 0.3, 3.0, 30.0, 300.0)
+# The limit is the whole process's, so two callers must not set and restore it across each other.
+_BLAS_LIMIT = Lock()
 
 
 def smoothed(exam: Exam, importance: Floats, random: np.random.Generator) -> Answers:
     """Fit the model. Its outputs on held-out rows are one Newton step from the whole fit."""
+    # On systems this small, BLAS's threads only spin against one another on a busy machine.
+    with _BLAS_LIMIT, threadpool_limits(1, "blas"):
+        return _fitted(exam, importance, random)
+
+
+def _fitted(exam: Exam, importance: Floats, random: np.random.Generator) -> Answers:
     data, family = exam.table.data, exam.family
     spare = np.setdiff1d(exam.folds[0].train, exam.checked, assume_unique=True)
     rows = data.take(np.append(exam.checked, random.permutation(spare)[:_MOST_ROWS]))
