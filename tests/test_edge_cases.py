@@ -154,7 +154,7 @@ def test_cart_splits_at_zero_gain_and_id3_does_not():
 
 def test_a_tree_1499_deep_is_saved_scored_and_pruned_by_every_method(cli):
     written(table(x=range(1500), y="ab" * 750))
-    written(table(x=range(300), y="ab" * 150), "other.csv")
+    written(table(x=np.arange(300) + 0.25, y="ab" * 150), "other.csv")
     assert cli.json("grow data.csv -t y -o tree.json")["after"]["depth"] == 1499
     assert (
         cli.json("evaluate tree.json --data data.csv")["trees"][0]["scores"]["train"]["accuracy"]

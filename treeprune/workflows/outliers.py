@@ -33,6 +33,8 @@ def slips(data: Dataset) -> list[int]:
     )
     usual = pd.Series(targets).groupby(leaves).transform("median").to_numpy()
     errors = abs(targets - usual)
+    if not errors.any():
+        return []
     found = _detached(errors)
     if targets.min() > 0:  # the errors of prices grow with them, so ratios show a slip more sharply
         found = np.union1d(found, _detached(targets / usual))
