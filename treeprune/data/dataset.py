@@ -65,6 +65,10 @@ class Dataset:
         by_row = {name: array[rows] for name, array in self.row_arrays().items()}
         return Dataset(self.schema, self.values.take(rows, axis=1), **by_row)
 
+    def with_one_column(self, at: int) -> "Dataset":
+        schema = Schema(self.schema.target, self.schema.columns[at : at + 1])
+        return Dataset(schema, self.values[at : at + 1], **self.row_arrays())
+
     def row_arrays(self) -> dict[str, Any]:
         """Give the fields that hold one number a row, by name."""
         names = "targets", "row_weights", "groups", "times", "exposures", "durations"

@@ -92,8 +92,7 @@ def with_cuts(train: Dataset, wishes: Mapping[str, float | str]) -> Schema:
 
 
 def _learned_cut(train: Dataset, at: int, wish: object) -> float:
-    schema = Schema(train.schema.target, train.schema.columns[at : at + 1])
-    alone = Dataset(schema, train.values[at : at + 1], **train.row_arrays())
+    alone, schema = train.with_one_column(at), train.schema
     sample = Sample.of(alone)
     if wish == "half-max":
         return float(np.nan_to_num(np.fmax.reduce(alone.values[0, sample.rows]))) / 2

@@ -1,7 +1,6 @@
 """Completes a split that a person asks for: its best cut, and where gaps and new levels go."""
 
 import numpy as np
-from msgspec import structs
 
 from treeprune.data.dataset import Dataset
 from treeprune.errors import InputError
@@ -64,8 +63,7 @@ def _check_order(split: Split, values: Floats) -> None:
 
 def _best_cut(tree: Model, at: int, rows: Dataset) -> Split:
     column = tree.schema.columns[at]
-    schema = structs.replace(rows.schema, columns=(column,))
-    alone = unseen_as_gaps(Dataset(schema, rows.values[at : at + 1], **rows.row_arrays()))
+    alone = unseen_as_gaps(rows.with_one_column(at))
     split = candidates(alone, tree.recipe, Sample.of(alone))[1][0].split
     if split is None:
         raise InputError(
