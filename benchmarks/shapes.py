@@ -19,6 +19,7 @@ OUTCOME_SHAPES = {
     "absolute": "20 numbers, absolute error",
 }
 _LEVELS = (2, 3, 4, 5, 6, 8, 10, 12, 20, 30)
+_EXPORT_LEVELS = (3, 8, 25, 60, 400)
 # The signal's quantiles come from the normal curve, so that every seed has the same classes.
 _SIGNAL_SD = 1.75
 
@@ -57,3 +58,29 @@ def merit(predicted: object, truth: pd.Series) -> float:
     if truth.dtype == "category":
         return float(np.mean(np.asarray(predicted) == truth.to_numpy()))
     return float(1 - np.mean((predicted - truth) ** 2) / np.var(truth))
+
+
+def export(rows: int, seed: int = 0, classes: int = 2) -> pd.DataFrame:
+    """A table as a business system writes it, with every cell of text as it is in the file.
+
+    Ten numbers, five categories, a day-first date and an amount. With no classes, y is a number.
+    """
+    random = np.random.default_rng(seed)
+    x = random.standard_normal((10, rows))
+    days, amounts = random.integers(3650, size=rows), random.lognormal(6.5, 1, rows)
+    signal = x[0] + x[1] * x[2] + np.sin(2 * x[3]) + x[4] / 2 + random.standard_normal(rows)
+    signal += np.log(amounts) / 2 - 3.25 + (days > 2500) / 2
+    frame = pd.DataFrame(x.T.round(3), columns=[f"x{at}" for at in range(len(x))])
+    for count in _EXPORT_LEVELS:
+        codes = (count * random.random(rows) ** 2).astype(int)
+        signal += np.cos(2.0 * codes) * (count in (8, 400)) / 2
+        frame[f"kind{count}"] = np.array([f"type {code}" for code in range(count)], object)[codes]
+    dates = pd.date_range("2015-01-01", periods=3650).strftime("%d/%m/%Y")
+    frame["opened"] = dates.to_numpy(object)[days]
+    frame["amount"] = [f"${amount:,.2f}" for amount in amounts]
+    for name in ("x1", "x4", "x7", "kind25", "amount"):
+        frame[name] = frame[name].mask(random.random(rows) < 0.05)
+    if not classes:
+        return frame.assign(y=signal.round(3))
+    bounds = [NormalDist(0, _SIGNAL_SD).inv_cdf(k / classes) for k in range(1, classes)]
+    return frame.assign(y=[f"k{k:02}" for k in np.searchsorted(bounds, signal)])

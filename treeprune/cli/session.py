@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import timedelta
 from time import monotonic
 from typing import TextIO
 
@@ -110,13 +111,15 @@ def _bar(description: str, total: float) -> Iterator[progress.Advance]:
 
 @contextmanager
 def _log(description: str, total: float) -> Iterator[progress.Advance]:
-    done, last = 0.0, monotonic()
+    done, start = 0.0, monotonic()
+    last = start
 
     def advance(amount: float) -> None:
         nonlocal done, last
         done += amount
-        if monotonic() - last > _LOG_INTERVAL:
+        if done and monotonic() - last > _LOG_INTERVAL:
             last = monotonic()
-            tell(f"{description}: {done / total:.0%}")
+            left = timedelta(seconds=round((last - start) * max(total / done - 1, 0)))
+            tell(f"{description}: {done / total:.0%}, about {left} left")
 
     yield advance

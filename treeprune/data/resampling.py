@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,13 @@ from treeprune.errors import InputError, notices
 from treeprune.support.advice import option
 from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.support.text import counted
+
+# A table that is worth this many rows is large: a part of it tells as much as the whole.
+LARGE = 50_000
+# About this many held-out rows are enough for a score, and they are taken a fifth at a time.
+_ENOUGH_HELD_OUT, _LARGE_FOLDS = 25_000, 5
+# Where events are rarer than one row in this many, it is their number that counts.
+_ROWS_PER_EVENT = 20
 
 
 class Fold(NamedTuple):
@@ -39,9 +46,33 @@ class Resampler:
         """A code for each row's block, or None if every row is its own."""
         return None if self._by_row else _blocks(self.data)
 
+    def blocks_of(self, rows: Ints) -> Ints:
+        """Number the blocks of these rows, from 0."""
+        if self.blocks is None:
+            return np.arange(len(rows))
+        return np.unique(self.blocks[rows], return_inverse=True)[1]
+
     @property
     def is_plain(self) -> bool:
         return self.data.times is None and self.blocks is None
+
+    @cached_property
+    def worth(self) -> float:
+        """How many rows these are worth, given their weights, their blocks and any rare events."""
+        data, weights = self.data, self.data.weights / (self.data.weights.max(initial=0) or 1)
+        limits = [float(weights.sum() ** 2 / (weights @ weights or 1))]
+        if self.blocks is not None:
+            limits.append(int(self.blocks.max()) + 1)
+        if data.schema.n_classes:
+            counts = np.bincount(data.labels[weights > 0], minlength=1)
+            limits.append(_ROWS_PER_EVENT * int(counts.sum() - counts.max()))
+        elif data.schema.task in ("count", "survival"):
+            limits.append(_ROWS_PER_EVENT * int(np.count_nonzero(data.targets * weights)))
+        return min(limits)
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.data) >= LARGE and self.worth >= LARGE
 
     def without_time(self) -> "Resampler":
         return self if self.data.times is None else Resampler(replace(self.data, times=None))
@@ -71,6 +102,20 @@ class Resampler:
     def folds(self, count: int, seed: int) -> list[Fold]:
         """Deal the rows into folds. There are fewer if rows run short."""
         return list(self._folds(count, seed))
+
+    def folds_for(self, asked: int | None, usual: int, seed: int) -> list[Fold]:
+        """Deal the folds that are asked for, or the usual. A large table needs only some."""
+        if asked or not (self.is_large and (first := self.fold(_LARGE_FOLDS, seed))):
+            return self.folds(asked or usual, seed)
+        each = self.worth * len(first.held_out) / len(self.data)
+        folds = list(
+            islice(self._folds(_LARGE_FOLDS, seed), max(round(_ENOUGH_HELD_OUT / each), 1))
+        )
+        notices.info(
+            f"As the table is large, {sum(len(fold.held_out) for fold in folds):,} held-out rows "
+            f"stand in for cross-validation. {option('folds', usual)} holds out every row in turn."
+        )
+        return folds
 
     def fold(self, count: int, seed: int) -> Fold | None:
         """Take one of so many folds, where that is enough. With times, it is the latest."""

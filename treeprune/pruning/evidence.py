@@ -17,8 +17,8 @@ from treeprune.support import progress
 from treeprune.support.arrays import Ints
 from treeprune.tree.model import Model
 
-# The fold trees of a table up to this size are kept for the next method that wants them.
-_KEPT_CELLS = 1_000_000
+# Fold trees are kept for the next method that wants them, if together they saw no more cells.
+_KEPT_CELLS = 10_000_000
 
 
 class Rows(Protocol):
@@ -72,16 +72,16 @@ class Evidence:
             yield from self._fold_trees
             return
         train = self.rows(Part.TRAIN, method, otherwise)
-        folds = Resampler(train).folds(
-            self._folds or ALGORITHMS[tree.recipe.algorithm].folds, self._seed
-        )
+        usual = ALGORITHMS[tree.recipe.algorithm].folds
+        folds = Resampler(train).folds_for(self._folds, usual, self._seed)
         if not folds:
             return
+        cells = len(folds) * len(train) * (len(train.values) + train.schema.n_classes)
         with progress.task("Cross-validating", len(folds)) as advance:
             trees = _grown_alike(tree, train, [fold.train for fold in folds])
             for fold_tree, (_, held_out) in zip(trees, folds, strict=True):
                 trial = replace(fold_tree, schema=tree.schema), train.take(held_out)
-                if len(train) * (len(train.values) + train.schema.n_classes) <= _KEPT_CELLS:
+                if cells <= _KEPT_CELLS:
                     self._fold_trees.append(trial)
                 yield trial
                 advance(1)

@@ -97,7 +97,8 @@ class SamplingOptions(Options, frozen=True):
         "Splitting", "Hold out the latest rows by this column, or none. Default: a date by which "
         "the rows are sorted.")] = None
     folds: Annotated[Annotated[int, Meta(ge=2, le=1000)] | None, about(
-        "Running", "Cross-validation folds. Default: 10, or 5 for fit.")] = None
+        "Running", "Cross-validation folds. Default: 10, or 5 for fit. A large table holds out "
+        "only enough rows.")] = None
     seed: Annotated[Whole, about(
         "Running", "Seeds hold-outs, folds and sampling.")] = 0
 

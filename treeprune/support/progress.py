@@ -1,9 +1,12 @@
 """How long work reports its progress without knowing who is watching."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TypeVar
 
+Item = TypeVar("Item")
 Advance = Callable[[float], None]
 Watcher = Callable[[str, float], AbstractContextManager[Advance]]
 
@@ -12,14 +15,51 @@ watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 @contextmanager
 def task(description: str, total: float) -> Iterator[Advance]:
-    """Report progress through the function that is yielded. Only the outermost task shows."""
+    """Report progress through the function that is yielded. Tasks within it do not show."""
+    with _watched(description, total) as advance, _watched_by(None):
+        yield advance
+
+
+def steps(
+    description: str, items: Sequence[Item], lengths: Sequence[float] | None = None
+) -> Iterator[Item]:
+    """Yield each item as a step of one task. Tasks within a step fill in its length."""
+    lengths = lengths or [1.0] * len(items)
+    with _watched(description, sum(lengths)) as advance:
+        for item, length in zip(items, lengths, strict=True):
+            step = _Step(advance, length)
+            with _watched_by(step.watch):
+                yield item
+            advance(step.left)
+
+
+@dataclass
+class _Step:
+    advance: Advance
+    left: float
+
+    @contextmanager
+    def watch(self, description: str, total: float) -> Iterator[Advance]:
+        rate = self.left / (total or 1)
+
+        def advance(amount: float) -> None:
+            done = min(amount * rate, self.left)
+            self.left -= done
+            self.advance(done)
+
+        yield advance
+
+
+def _watched(description: str, total: float) -> AbstractContextManager[Advance]:
     watch = watcher.get()
-    if watch is None:
-        yield lambda amount: None
-        return
-    token = watcher.set(None)
+    return watch(description, total) if watch else nullcontext(lambda amount: None)
+
+
+@contextmanager
+def _watched_by(inner: Watcher | None) -> Iterator[None]:
+    outer = watcher.get()
+    watcher.set(inner)
     try:
-        with watch(description, total) as advance:
-            yield advance
+        yield
     finally:
-        watcher.reset(token)
+        watcher.set(outer)

@@ -22,7 +22,6 @@ from treeprune.settings.fields import Task
 from treeprune.settings.methods import METHODS, methods_for
 from treeprune.settings.options import GrowthOptions, ReadingOptions
 from treeprune.settings.run import Settings, Tables
-from treeprune.support import progress
 from treeprune.support.advice import option
 from treeprune.tree.scores import row_losses
 from treeprune.workflows.cross_validation import cross_validate
@@ -88,25 +87,21 @@ def compare(settings: Settings) -> Comparison:
     settings = with_loss(settings, data.schema.target, data.schema.task, data.class_totals, True)
     procedures, tables = _procedures(data.schema.task, settings), _with_streams_read(data, settings)
     trainer = Trainer(table, Holdout.asked_for(len(data), settings.sampling), settings, tables)
-    runs = []
-    with progress.task("Growing and pruning", len(procedures)) as advance:
-        for procedure in procedures:
-            runs.append(trainer.run(procedure))
-            advance(1)
+    runs = list(trainer.run_all(procedures))
     announce(runs[0])
-    folds, losses = 0, [np.zeros(1) for _ in runs]
+    folds, test_to_train, losses = 0, 0.0, [np.zeros(1) for _ in runs]
     if runs[0].parts.find(Part.TEST) is not None:
         tests = ((run.tree, run.parts.find_all()[Part.TEST]) for run in runs)
         losses = [row_losses(*test, runs[0].loss) for test in tests]
     elif estimates := cross_validate(
-        procedures, table.usable, settings, settings.sampling.folds or 10,
+        procedures, table.usable, settings, Algorithm.folds,
         _validation_rows(data, tables, settings.reading),
     ):  # fmt: skip
         runs = [
             replace(run, cross_validated=e.score) for run, e in zip(runs, estimates, strict=True)
         ]
         losses = [estimate.losses for estimate in estimates]
-        folds = len(losses[0]) // settings.repeats
+        folds, test_to_train = estimates[0].score.folds or 0, estimates[0].test_to_train
     means, leaves = [float(np.mean(loss)) for loss in losses], [run.tree.n_leaves for run in runs]
     limit = settings.pruning.max_leaves or np.inf
     if not (allowed := [at for at, count in enumerate(leaves) if count <= limit]):
@@ -114,7 +109,6 @@ def compare(settings: Settings) -> Comparison:
             f"No method gave at most {limit:,} leaves. Add budget to {option('methods')}."
         )
     best = min(allowed, key=lambda at: (means[at], leaves[at]))
-    test_to_train = 1 / max(folds - 1, 1) if folds else 0.0
     entries = [
         Entry(procedure, run, corrected_t_test(loss - losses[best], test_to_train)[1])
         for procedure, run, loss in zip(procedures, runs, losses, strict=True)

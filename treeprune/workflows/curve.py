@@ -11,7 +11,6 @@ from treeprune.data.parts import Part
 from treeprune.errors import quiet
 from treeprune.pruning import ccp
 from treeprune.pruning.evidence import Evidence
-from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.settings.fields import Loss
 from treeprune.settings.run import Settings
 from treeprune.support.arrays import Floats, Ints
@@ -153,5 +152,5 @@ def _cross_validated(run: Run, settings: Settings, wanted: bool) -> Path | None:
     if not wanted or run.parts.find(Part.TRAIN) is None:
         return None
     options = structs.replace(settings.pruning, alpha=None, loss=run.loss, choose_by="folds")
-    folds = settings.sampling.folds or ALGORITHMS[tree.recipe.algorithm].folds
-    return ccp.judge(tree, Evidence(options, run.parts, folds, settings.sampling.seed)).path
+    sampling = settings.sampling
+    return ccp.judge(tree, Evidence(options, run.parts, sampling.folds, sampling.seed)).path

@@ -58,9 +58,9 @@ def fit(settings: Settings) -> Fitted:
     if test is not None:
         scores = [score(variant, test) for variant in variants(tree)]
     else:
-        data, folds = data.with_target(cutoff=tree.schema.target.cutoff), settings.sampling.folds
+        data = data.with_target(cutoff=tree.schema.target.cutoff)
         estimates = cross_validate(
-            [procedure], data, settings, folds or DISTILLED.folds, None, fold_variants
+            [procedure], data, settings, DISTILLED.folds, None, fold_variants
         )
         scores = [estimate.score for estimate in estimates]
         run = replace(run, cross_validated=scores[0] if scores else None)

@@ -1,5 +1,6 @@
 """Runs procedures, from unfitted rows to a pruned tree, and records what they made."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
@@ -23,6 +24,7 @@ from treeprune.settings.fields import Loss, Names
 from treeprune.settings.methods import METHODS
 from treeprune.settings.options import GrowthOptions
 from treeprune.settings.run import Settings, Tables
+from treeprune.support import progress
 from treeprune.tree.history import Step, part_map
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Summary
@@ -104,6 +106,11 @@ class Trainer:
         self._resampler, self._slips = Resampler(table.data), table.slips
         self._tables, self._folds, self._validation = tables, folds, validation
         self._grown: dict[tuple[str, Holdout], tuple[Parts, Evidence, float]] = {}
+
+    def run_all(self, procedures: list[Procedure]) -> Iterator[Run]:
+        # An algorithm that sizes its own trees takes about as long as ten pruning methods.
+        lengths = [10 if procedure.algorithm.pruned_as else 1 for procedure in procedures]
+        return map(self.run, progress.steps("Growing and pruning", procedures, lengths))
 
     def run(self, procedure: Procedure) -> Run:
         key = procedure.growth.algorithm, self._holdout_for(procedure.chain)

@@ -10,17 +10,19 @@ from treeprune.support.progress import Advance
 from treeprune.tree.history import Recipe
 from treeprune.tree.routing import add_outputs, descend
 
-_RATE, _ROW_SHARE, _COLUMN_CHANCE, _MIN_LEAF = 0.15, 0.7, 0.4, 5
+_ROW_SHARE, _COLUMN_CHANCE, _MIN_LEAF = 0.7, 0.4, 5
 # Rows' worth of zero residuals, which damp each leaf.
 _DAMPING = 4
 
 
-def boosted(exam: Exam, rounds: int, random: np.random.Generator, advance: Advance) -> Answers:
+def boosted(exam: Exam, random: np.random.Generator, advance: Advance) -> Answers:
     """Boost a model on each fold, side by side, and average them. Each has one score."""
-    table, family, data = exam.table, exam.family, exam.table.data
+    table, family, effort, data = exam.table, exam.family, exam.effort, exam.table.data
     weights, telling = (own / own.mean() for own in (data.weights, family.weights(data)))
     units = telling / weights
-    recipe = Recipe("cart", "sse", "direction", family.boosting_depth, _MIN_LEAF)
+    recipe = Recipe(
+        "cart", "sse", "direction", family.boosting_depth + effort.extra_depth, _MIN_LEAF
+    )
     splitter = RandomColumns(table, recipe, _COLUMN_CHANCE, random)
     splitter.unit = 1.0
     (truth,), (start,) = (
@@ -29,8 +31,8 @@ def boosted(exam: Exam, rounds: int, random: np.random.Generator, advance: Advan
     )
     scores = np.full((len(exam.folds), len(data)), start)
     on_lessons = np.full((exam.lessons.shape[1], 1), start)
-    for _ in range(rounds):
-        drawn = some_rows(exam.resampler, _ROW_SHARE, random)
+    for _ in range(effort.boosting_rounds):
+        drawn = some_rows(exam.resampler, _ROW_SHARE, effort.tree_rows, random)
         rows = [
             fold.train[drawn[fold.train]] if drawn[fold.train].any() else fold.train
             for fold in exam.folds
@@ -44,7 +46,9 @@ def boosted(exam: Exam, rounds: int, random: np.random.Generator, advance: Advan
             leaves, variances = descend(nodes, data.values), family.variances(outputs[k])
             curvature = np.bincount(leaves[rows[k]], telling[rows[k]] * variances, len(nodes))
             damping = _DAMPING * family.variance
-            step = _RATE * nodes.weight * nodes.stats[:, MEAN] / (curvature + damping)
+            step = (
+                effort.boosting_rate * nodes.weight * nodes.stats[:, MEAN] / (curvature + damping)
+            )
             step = step.clip(-family.longest_step, family.longest_step)
             scores[k] += step[leaves]
             add_outputs(nodes, step[:, None] / len(scores), exam.lessons, on_lessons)

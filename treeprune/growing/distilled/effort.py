@@ -1,6 +1,7 @@
 """How much work distillation does. It is set by counts, never by a clock, so results repeat."""
 
 from dataclasses import dataclass
+from math import inf
 
 
 @dataclass(frozen=True)
@@ -9,6 +10,13 @@ class Effort:
 
     forest_trees: int = 60
     boosting_rounds: int = 50
+    boosting_rate: float = 0.15
+    # The levels that boosted trees have beyond those of their family.
+    extra_depth: int = 0
+    # One tree of an ensemble sees at most about this many rows.
+    tree_rows: float = inf
+    # About this many real rows judge the members. The smooth one learns from as many again.
+    checked_rows: int = 20_000
     smooth: bool = True
     lessons_per_row: int = 60
     # Lessons stop at this many, unless the table is large.
@@ -19,7 +27,27 @@ class Effort:
     tries: int = 4
     # How many rows the teacher's opinion of a node counts for, beside the node's own.
     teacher_rows: float = 20
+    # If set, the teacher sees only a sample of this many rows, and there are as many lessons.
+    sample_rows: int | None = None
+    # The student splits no node with fewer lessons, or it could learn them by heart.
+    least_lessons: int = 0
 
 
 # A larger tree has more to learn, so it gets more lessons from a steadier teacher.
 EFFORTS = {"size": Effort(), "accuracy": Effort(forest_trees=120, enough_lessons=250_000)}
+# Samples of a large table cannot teach a larger tree than this.
+MOST_SAMPLED_LEAVES = 600
+
+
+def sampled_effort(dilution: float) -> Effort:
+    """Set the effort for a large table, so many of whose rows are worth one.
+
+    Its real rows are enough for the lessons. Each round of boosting gets new ones, so it can take
+    bolder steps, and leaves less for the forest to do.
+    """
+    return Effort(
+        forest_trees=20, boosting_rounds=30, boosting_rate=0.35, extra_depth=2,
+        tree_rows=16_000 * dilution, checked_rows=round(10_000 * dilution),
+        sample_rows=round(120_000 * dilution),
+        least_lessons=80,
+    )  # fmt: skip

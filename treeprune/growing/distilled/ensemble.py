@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeprune.data.resampling import Fold, Resampler
+from treeprune.growing.distilled.effort import Effort
 from treeprune.growing.distilled.families import Family
 from treeprune.growing.level import Level
 from treeprune.growing.presorted import Presorted
@@ -25,6 +26,7 @@ class Exam:
     table: Presorted
     resampler: Resampler
     family: Family
+    effort: Effort
     lessons: Floats
     # A member that does not bag rows is trained once on each of these.
     folds: list[Fold]
@@ -58,8 +60,8 @@ class RandomColumns(Splitter):
         return allowed
 
 
-def some_rows(resampler: Resampler, share: float, random: np.random.Generator) -> Mask:
-    """Draw about this share of the rows, or fewer of a large table. Never none."""
+def some_rows(resampler: Resampler, share: float, most: float, random: np.random.Generator) -> Mask:
+    """Draw about this share of the rows, or at `most` so many. Never none."""
     data = resampler.data
-    share = min(share, max(_TREE_CELLS / len(data.values), 2000) / len(data))
-    return resampler.bag(share, random)
+    most = min(most, max(_TREE_CELLS / len(data.values), 2000))
+    return resampler.bag(min(share, most / len(data)), random)

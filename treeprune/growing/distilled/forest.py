@@ -27,6 +27,7 @@ def random_trees(
     family: Family,
     recipe: Recipe,
     count: int,
+    most_rows: float,
     random: np.random.Generator,
 ) -> Trees:
     """Grow trees, each with the rows that it grew from."""
@@ -36,7 +37,10 @@ def random_trees(
         "cart", recipe.criterion, recipe.missing, None, family.leaf_rows * row, coarseness * row,
         guard_levels=recipe.guard_levels,
     )  # fmt: skip
-    bags = (np.flatnonzero(some_rows(resampler, family.row_share, random)) for _ in range(count))
+    bags = (
+        np.flatnonzero(some_rows(resampler, family.row_share, most_rows, random))
+        for _ in range(count)
+    )
     samples = [Sample.of(data, rows) for rows in bags]
     splitter = RandomColumns(table, recipe, family.column_chance(len(table.columns)), random)
     for nodes, sample in zip(grow_trees(samples, splitter), samples, strict=True):

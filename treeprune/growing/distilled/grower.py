@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treeprune.data.dataset import Dataset
+from treeprune.data.resampling import Resampler
+from treeprune.errors import notices
 from treeprune.growing.distilled.challenger import challenger
-from treeprune.growing.distilled.effort import EFFORTS
+from treeprune.growing.distilled.effort import EFFORTS, MOST_SAMPLED_LEAVES, Effort, sampled_effort
 from treeprune.growing.distilled.student import Student
 from treeprune.growing.distilled.surrogate import as_regression
 from treeprune.growing.distilled.teacher import Lessons, teach
@@ -46,12 +48,24 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
     if not len(data.values) or _is_constant(data):
         root = next(grow_trees([Sample.of(data)], Splitter(Presorted(data), recipe)))
         return Model(data.schema, root, recipe)
-    effort, teaches_target = EFFORTS[recipe.favor], data.schema.target.quantile is None
+    if recipe.favor == "size" and (resampler := Resampler(data)).is_large:
+        tree = _distilled(data, recipe, sampled_effort(len(data) / resampler.worth))
+        if tree.n_leaves <= MOST_SAMPLED_LEAVES:
+            notices.info(
+                "As the table is large, the teacher learned from samples of it. The tree's counts "
+                "are those of all the rows."
+            )
+            return tree
+    return _distilled(data, recipe, EFFORTS[recipe.favor])
+
+
+def _distilled(data: Dataset, recipe: Recipe, effort: Effort) -> Distilled:
+    teaches_target = data.schema.target.quantile is None
     # The student takes about half as long as the teacher.
     with progress.task("Fitting", 1.5 * (effort.forest_trees + effort.boosting_rounds)) as advance:
-        rows, rules = (data, recipe) if teaches_target else as_regression(data, recipe)
+        rows, rules = (data, recipe) if teaches_target else as_regression(data, recipe, effort)
         lessons = teach(replace(rows, schema=rows.schema.unconstrained()), rules, effort, advance)
-        student = Student(rows, lessons, rules)
+        student = Student(rows, lessons, rules, effort.least_lessons)
         grown = _on_real_rows(student.grow(effort.tries), data, recipe)
     teacher_weight = effort.teacher_rows * float(data.weights.mean())
 

@@ -24,9 +24,7 @@ def mixed_rows(
 ) -> Floats:  # fmt: skip
     """Mix `count` rows, as columns by rows. Real rows take part in proportion to their weight."""
     order = np.concatenate([_in_leaf_order(nodes, data.values, random) for nodes in trees])
-    reached = np.cumsum(data.weights[order])
-    marks = (np.arange(count) + random.random(count)) * (reached[-1] / count)
-    place = np.searchsorted(reached[:-1], marks)
+    place = by_weight(data.weights[order], count, random)
     distance = random.integers(min(_REACH, len(data) // 2), size=count) + 1
     offset = distance * random.choice((-1, 1), count)
     outside = (place + offset) // len(data) != place // len(data)
@@ -41,6 +39,13 @@ def mixed_rows(
 
     threads.in_blocks(mix, len(mixed), mixed.size)
     return mixed
+
+
+def by_weight(weights: Floats, count: int, random: np.random.Generator) -> Ints:
+    """Draw so many places, one from each equal share of the weight."""
+    reached = np.cumsum(weights)
+    marks = (np.arange(count) + random.random(count)) * (reached[-1] / count)
+    return np.searchsorted(reached[:-1], marks)
 
 
 def _in_leaf_order(nodes: Nodes, values: Floats, random: np.random.Generator) -> Ints:

@@ -1,5 +1,6 @@
 """A ridge model on ranks, levels and Gaussian bumps, which sees slopes where trees see steps."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from threading import Lock
 
@@ -8,13 +9,12 @@ from threadpoolctl import threadpool_limits
 
 from treeprune.data.dataset import Dataset
 from treeprune.growing.distilled.ensemble import Answers, Exam
+from treeprune.support import threads
 from treeprune.support.arrays import Floats, starts_of
 
 _BUMPS, _KNOTS, _MOST_LEVELS, _MOST_INPUTS = 200, 32, 40, 400
 _SHARPNESS = 0.7
-# More rows than this teach so few coefficients nothing new.
-_MOST_ROWS = 20_000
-_PIECE_ROWS = 4_000
+_PIECE_ROWS = 1_000
 # The ridge penalties that the folds choose among, in rows.
 _PENALTIES = (0.03, 0.3, 3.0, 30.0, 300.0)
 # The limit is the whole process's, so two callers must not set and restore it across each other.
@@ -31,9 +31,12 @@ def smoothed(exam: Exam, importance: Floats, random: np.random.Generator) -> Ans
 def _fitted(exam: Exam, importance: Floats, random: np.random.Generator) -> Answers:
     data, family = exam.table.data, exam.family
     spare = np.setdiff1d(exam.folds[0].train, exam.checked, assume_unique=True)
-    rows = data.take(np.append(exam.checked, random.permutation(spare)[:_MOST_ROWS]))
+    rows = data.take(np.append(exam.checked, random.permutation(spare)[: exam.effort.checked_rows]))
     basis = _Basis(rows, importance, random)
-    inputs, weights = basis(rows.values), family.weights(rows) / family.weights(rows).mean()
+    inputs, weights = (
+        _in_pieces(basis, rows.values),
+        family.weights(rows) / family.weights(rows).mean(),
+    )
     truth, mean = family.modelled(family.truth(rows)), family.modelled(family.mean(rows))
     start = family.link(mean)[:, None]
     folds = [
@@ -48,10 +51,7 @@ def _fitted(exam: Exam, importance: Floats, random: np.random.Generator) -> Answ
         coefficients, unseen = _ridge(inputs, working.T, weights * variances / family.unit, folds)
         reach = family.longest_step
         moved = (inputs @ coefficients).T.clip(moved - reach, moved + reach)
-    pieces = range(0, exam.lessons.shape[1], _PIECE_ROWS)
-    taught = np.vstack(
-        [basis(exam.lessons[:, at : at + _PIECE_ROWS]) @ coefficients for at in pieces]
-    )
+    taught = _in_pieces(lambda values: basis(values) @ coefficients, exam.lessons)
     # Rounded, as the last bits depend on the linear algebra library and its threads.
     grid = 2.0 ** np.floor(np.log2(family.score_range(truth)) - 16)
     outputs = (family.inverse_link(start + np.round(s.T / grid) * grid) for s in (taught, unseen))
@@ -59,14 +59,25 @@ def _fitted(exam: Exam, importance: Floats, random: np.random.Generator) -> Answ
     return Answers(*(family.completed(own.clip(low, high)).T for own in outputs))
 
 
+def _in_pieces(work: Callable[[Floats], Floats], values: Floats) -> Floats:
+    """Stack the work's results on a few rows at a time, which stay in the cache."""
+    starts = range(0, values.shape[1], _PIECE_ROWS)
+    return np.vstack(threads.each(lambda at: work(values[:, at : at + _PIECE_ROWS]), starts))
+
+
 def _ridge(
     inputs: Floats, targets: Floats, weights: Floats, folds: list[slice]
 ) -> tuple[Floats, Floats]:
     """Choose the penalty on the folds. Returns the coefficients, and the held-out predictions."""
-    weighted = inputs * weights[:, None]
-    pieces = [*folds, slice(folds[-1].stop, None)]
-    grams = [weighted[piece].T @ inputs[piece] for piece in pieces]
-    moments = [weighted[piece].T @ targets[piece] for piece in pieces]
+
+    def products(piece: slice) -> tuple[Floats, Floats]:
+        roots = np.sqrt(weights[piece, None])
+        weighted = inputs[piece] * roots  # one array on both sides halves the product's work
+        return weighted.T @ weighted, weighted.T @ (targets[piece] * roots)
+
+    grams, moments = zip(
+        *threads.each(products, [*folds, slice(folds[-1].stop, None)]), strict=True
+    )
     gram, moment, identity = np.sum(grams, axis=0), np.sum(moments, axis=0), np.eye(inputs.shape[1])
 
     def held_out(penalty: float) -> Floats:
@@ -74,7 +85,7 @@ def _ridge(
         fits = (np.linalg.solve(ridge - grams[k], moment - moments[k]) for k in range(len(folds)))
         return np.vstack([inputs[fold] @ fit for fold, fit in zip(folds, fits, strict=True)])
 
-    checked, tried = slice(folds[-1].stop), list(map(held_out, _PENALTIES))
+    checked, tried = slice(folds[-1].stop), threads.each(held_out, _PENALTIES)
     scale = abs(targets).max() or 1
     errors = [
         weights[checked] @ np.sum(((own - targets[checked]) / scale) ** 2, axis=1) for own in tried

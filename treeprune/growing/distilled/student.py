@@ -24,7 +24,7 @@ _COLUMNS = 24
 class Student:
     """Grows and prunes a tree on the lessons."""
 
-    def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe) -> None:
+    def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe, least_lessons: int) -> None:
         self.objective = objective = objective_for(data, lessons, recipe)
         self.least_price = max(objective.size_price / len(data), objective.leaf_price)
         self.columns = np.sort(np.argsort(-lessons.importance, kind="stable")[:_COLUMNS])
@@ -32,8 +32,13 @@ class Student:
         values = lessons.values[self.columns][:, objective.lesson_of]
         self.table = Presorted(Dataset(seen, values, objective.targets, objective.weights))
         min_leaf = recipe.min_leaf * float(objective.weights.sum() / data.weights.sum())
+        min_split = least_lessons * float(objective.weights.sum()) / len(lessons.outputs)
         self.recipe = replace(
-            recipe, criterion=objective.criterion, min_leaf=min_leaf, min_split=0, min_gain=0
+            recipe,
+            criterion=objective.criterion,
+            min_leaf=min_leaf,
+            min_split=min_split,
+            min_gain=0,
         )
 
     @cached_property

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.resampling import Resampler
+from treeprune.growing.distilled.effort import Effort
 from treeprune.growing.distilled.families import Family
 from treeprune.growing.distilled.forest import random_trees
 from treeprune.growing.presorted import Presorted
@@ -19,7 +20,7 @@ _PILOT_TREES = 20
 _TAIL_ROWS = 5
 
 
-def as_regression(data: Dataset, recipe: Recipe) -> tuple[Dataset, Recipe]:
+def as_regression(data: Dataset, recipe: Recipe, effort: Effort) -> tuple[Dataset, Recipe]:
     """Give each row a pilot forest's out-of-bag quantile, and one Newton step from it."""
     quantile, family = data.schema.target.quantile or 0.5, Family()
     tail = min(quantile, 1 - quantile)
@@ -28,7 +29,10 @@ def as_regression(data: Dataset, recipe: Recipe) -> tuple[Dataset, Recipe]:
     # The quantile of all the rows has a small vote, for any row that every tree saw.
     votes = np.full(len(data), 1e-6)
     sums = votes[:, None] * quantile_of(data.targets, data.weights, quantile)
-    for tree, rows in random_trees(table, Resampler(data), family, recipe, _PILOT_TREES, random):
+    pilots = random_trees(
+        table, Resampler(data), family, recipe, _PILOT_TREES, effort.tree_rows, random
+    )
+    for tree, rows in pilots:
         unseen = np.ones(len(data))
         unseen[rows] = 0
         add_outputs(tree.nodes, tree.outcome.outputs, data.values, sums, unseen)

@@ -13,7 +13,7 @@ from treeprune.growing.distilled.effort import Effort
 from treeprune.growing.distilled.ensemble import Answers, Exam
 from treeprune.growing.distilled.families import Family, family_for
 from treeprune.growing.distilled.forest import random_trees, votes
-from treeprune.growing.distilled.mixing import mixed_rows
+from treeprune.growing.distilled.mixing import by_weight, mixed_rows
 from treeprune.growing.distilled.smooth import smoothed
 from treeprune.growing.presorted import Presorted
 from treeprune.support.arrays import Floats, Ints
@@ -23,8 +23,7 @@ from treeprune.tree.history import Recipe
 _NEIGHBOUR_TREES = 8
 # A large table gets a few lessons for each row, within two limits.
 _LEAST_PER_ROW, _MOST_LESSONS, _MOST_CELLS = 4, 300_000, 6_000_000
-# About this many real rows are enough to judge the members by, and they lie in so many folds.
-_CHECKED_ROWS, _FOLDS = 20_000, 3
+_FOLDS = 3
 # How firmly the members' shares are held to the family's, as a multiple of a row's noise.
 _FIRMNESS = 30
 
@@ -43,25 +42,20 @@ class Lessons:
 
 def teach(data: Dataset, recipe: Recipe, effort: Effort, advance: Advance) -> Lessons:
     """Make the lessons, and label them."""
-    random, table = np.random.default_rng(recipe.seed), Presorted(data)
+    random = np.random.default_rng(recipe.seed)
+    if effort.sample_rows:
+        data = data.take(np.sort(random.permutation(len(data))[: effort.sample_rows]))
+    table = Presorted(data)
     family = family_for(data, recipe.loss)
-    count = min(
-        effort.lessons_per_row * len(data),
-        max(effort.enough_lessons, _LEAST_PER_ROW * len(data)),
-        _MOST_LESSONS,
-        max(_MOST_CELLS // max(len(data.values), data.schema.n_classes // 4), 5000),
-    )
     resampler = Resampler(data)
-    guides = random_trees(table, resampler, family, recipe, _NEIGHBOUR_TREES, random)
-    # A lesson stands for a unit of exposure, where the user gave one.
-    drawn = replace(data, row_weights=family.weights(data)) if data.schema.target.exposure else data
-    values = mixed_rows(
-        drawn, (tree.nodes for tree, _ in guides), count, effort.swap_chance, random
-    )
+    values = _lesson_rows(table, resampler, family, recipe, effort, random)
     ask = partial(_members, family=family, recipe=recipe, effort=effort, random=random)
     members, importance, checked = ask(table, resampler, values, advance=advance)
     said = np.array([answers.out_of_bag for answers, _ in members])
-    if data.times is not None and (folds := resampler.folds(_FOLDS, recipe.seed)):
+    if (
+        data.times is not None
+        and (folds := _folds(resampler, effort, recipe.seed))[0].held_out.size
+    ):
         # Out-of-bag rows lie among the others in time, so earlier teachers sit the exam instead.
         earlier, checked = [], np.concatenate([fold.held_out for fold in folds])
         for train, later in (map(data.take, fold) for fold in folds):
@@ -77,9 +71,29 @@ def teach(data: Dataset, recipe: Recipe, effort: Effort, advance: Advance) -> Le
     shares = _shares(said, truth, family.weights(unseen), np.array([share for _, share in members]))
     predicted = np.einsum("m,mrk->rk", shares, said)
     outputs = sum(s * answers.on_lessons for s, (answers, _) in zip(shares, members, strict=True))
-    blocks, prior = _blocks(resampler, checked[judged]), family.mean(data)
+    blocks, prior = resampler.blocks_of(checked[judged]), family.mean(data)
     trust = _trust(predicted, truth, family.weights(unseen), blocks, data.exposures is not None)
     return Lessons(values, prior + trust * (outputs - prior), importance, unseen, predicted, family)
+
+
+def _lesson_rows(
+    table: Presorted, resampler: Resampler, family: Family, recipe: Recipe, effort: Effort,
+    random: np.random.Generator,
+) -> Floats:  # fmt: skip
+    """Mix new rows, unless the sample of a large table has real ones enough."""
+    data = table.data
+    # A lesson stands for a unit of exposure, where the user gave one.
+    drawn = replace(data, row_weights=family.weights(data)) if data.schema.target.exposure else data
+    cells = max(len(data.values), data.schema.n_classes // 4)
+    most = min(_MOST_LESSONS, max(_MOST_CELLS // cells, 5000))
+    wanted = effort.sample_rows or max(effort.enough_lessons, _LEAST_PER_ROW * len(data))
+    count = min(effort.lessons_per_row * len(data), wanted, most)
+    if effort.sample_rows and count <= len(data):
+        return data.values.take(by_weight(drawn.weights, count, random), axis=1)
+    guides = random_trees(
+        table, resampler, family, recipe, _NEIGHBOUR_TREES, effort.tree_rows, random
+    )
+    return mixed_rows(drawn, (tree.nodes for tree, _ in guides), count, effort.swap_chance, random)
 
 
 def _members(
@@ -87,30 +101,35 @@ def _members(
     effort: Effort, random: np.random.Generator, advance: Advance,
 ) -> tuple[list[tuple[Answers, float]], Floats, Ints]:  # fmt: skip
     """Give each member's answers and usual share, the columns' importance and the checked rows."""
-    exam = Exam(table, resampler, family, lessons, _folds(resampler, recipe.seed))
-    trees = random_trees(table, resampler, family, recipe, effort.forest_trees, random)
+    exam = Exam(
+        table,
+        resampler,
+        family,
+        effort,
+        lessons,
+        _folds(resampler.without_time(), effort, recipe.seed),
+    )
+    trees = random_trees(
+        table, resampler, family, recipe, effort.forest_trees, effort.tree_rows, random
+    )
     forest, importance = votes(trees, exam, advance)
     forest_share, boosting_share, smooth_share = family.shares
     members = [(forest, forest_share)]
     if boosting_share and effort.boosting_rounds:
-        members.append((boosted(exam, effort.boosting_rounds, random, advance), boosting_share))
+        members.append((boosted(exam, random, advance), boosting_share))
     if effort.smooth:
         members.append((smoothed(exam, importance, random), smooth_share))
     return members, importance, exam.checked
 
 
-def _folds(resampler: Resampler, seed: int) -> list[Fold]:
+def _folds(resampler: Resampler, effort: Effort, seed: int) -> list[Fold]:
     """Deal the rows into a few folds or, on a large table, hold out one of enough rows."""
-    rows, timeless = len(resampler.data), resampler.without_time()
-    if rows <= _CHECKED_ROWS:
-        folds = timeless.folds(_FOLDS, seed)
+    rows = len(resampler.data)
+    if rows <= effort.checked_rows:
+        folds = resampler.folds(_FOLDS, seed)
     else:
-        folds = list(filter(None, [timeless.fold(max(rows // _CHECKED_ROWS, 5), seed)]))
+        folds = list(filter(None, [resampler.fold(max(rows // effort.checked_rows, 5), seed)]))
     return folds or [Fold(np.arange(rows), np.empty(0, np.int64))]
-
-
-def _blocks(resampler: Resampler, rows: Ints) -> Ints:
-    return np.arange(len(rows)) if resampler.blocks is None else resampler.blocks[rows]
 
 
 def _shares(said: Floats, truth: Floats, weights: Floats, usual: Floats) -> Floats:

@@ -68,7 +68,9 @@ def comparison_title(comparison: Comparison) -> str:
     tree = comparison.entries[0].run.tree
     test = comparison.entries[0].run.after.held_out
     where = f"{test.rows:,} test rows" if test else "too few rows to test on"
-    if comparison.folds:
+    if comparison.folds == 1 and test:
+        where = f"{test.rows:,} held-out rows"
+    elif comparison.folds:
         repeats = f"{comparison.repeats} × " if comparison.repeats > 1 else ""
         where = f"{repeats}{comparison.folds} folds"
     return f"{tree.task.capitalize()} of {tree.schema.target.name}, compared on {where}"

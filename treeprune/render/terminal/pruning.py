@@ -71,7 +71,10 @@ def _figures(score: Score, run: Run) -> dict[str, str]:
 
 def _estimate_note(summary: Summary) -> str:
     if score := summary.scores.get(Part.CROSS_VALIDATED):
-        return f"Cross-validated: the whole procedure, run afresh on each of {score.folds} folds."
+        where = (
+            "without the held-out rows" if score.folds == 1 else f"on each of {score.folds} folds"
+        )
+        return f"Cross-validated: the whole procedure, run afresh {where}."
     return "" if len(summary.scores) > 1 else "Scores on training rows flatter a tree."
 
 
