@@ -39,6 +39,7 @@ GROWTH = [
     "numbers.csv --weight w --criterion absolute --max-depth 3 --prune ccp",
     "classes.csv --features c,d,b --quantile 0.8 --target a --max-depth 2 --missing fractional",
     "bands.csv --features c,d",
+    "classes.csv --criterion entropy --max-depth 2",
 ]
 
 

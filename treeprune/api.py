@@ -51,6 +51,7 @@ from treeprune.workflows.parts import read_for
 from treeprune.workflows.runs import Run
 from treeprune.workflows.segments import segments
 from treeprune.workflows.splits import splits
+from treeprune.workflows.training import TrainingTable
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = pd.DataFrame | FilePath
@@ -204,10 +205,10 @@ def grow(data: Data, target: str | None = None, **settings: object) -> Tree:
     return grown(_settings("grow", _GROW, settings, data=data, target=target))
 
 
-def grown(settings: Settings) -> Tree:
+def grown(settings: Settings, table: TrainingTable | None = None) -> Tree:
     """Grow a tree from settings that are already checked."""
     with threads.limited_to(settings.jobs):
-        return _detached([growing.grow(settings)])[0]
+        return _detached([growing.grow(settings, table)])[0]
 
 
 def prune(tree: Tree, method: str | Sequence[str] | None = None, **settings: object) -> Tree:

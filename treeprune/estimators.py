@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,18 +12,24 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from treeprune.api import Tree, grown
+from treeprune.data.blocking import names_a_case
+from treeprune.data.matrix import as_numbers
+from treeprune.data.schema import Target
 from treeprune.data.targets import in_rows
 from treeprune.errors import InputError, as_warnings
+from treeprune.limits import MAX_CLASSES, MAX_MAGNITUDE
 from treeprune.outcomes.base import Predictions
 from treeprune.reading.cells import cell_text
 from treeprune.reading.names import folded
 from treeprune.reading.table import column_names
 from treeprune.settings.config import make_settings
+from treeprune.support import threads
 from treeprune.support.arrays import Floats, Ints
 from treeprune.support.text import listing
 from treeprune.tree.importance import importances
-from treeprune.workflows.predict import predict
+from treeprune.workflows.predict import Features, predict, predict_typed
 from treeprune.workflows.scikit import unused_name
+from treeprune.workflows.training import typed_training
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -41,6 +47,7 @@ except ImportError as error:
         "TreeClassifier and TreeRegressor need scikit-learn. Run: pip install 'treeprune[sklearn]'"
     ) from error
 
+Rows: TypeAlias = NDArray[Any] | pd.DataFrame
 # The arguments of `fit` and the choice of estimator decide these.
 _DECIDED = (
     "data",
@@ -109,21 +116,38 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return np.array([shares.get(name, 0.0) for name in self._columns])
 
     def _predictions(self, X: Any) -> Predictions:
-        check_is_fitted(self, "tree_")
-        with as_warnings():
-            (batch,) = predict(self.tree_, make_settings(data=self._frame(X), jobs=self.jobs))
+        if not self._is_like_training(X):
+            check_is_fitted(self, "tree_")
+            X = self._validated(X)
+        tree = self.tree_
+        with as_warnings(), threads.limited_to(self.jobs):
+            is_typed = tree.asks_only_numbers and not isinstance(X, pd.DataFrame)
+            if is_typed and (values := as_numbers(X)) is not None:
+                return predict_typed(tree, Features(values, self._places))
+            (batch,) = predict(tree, make_settings(data=self._frame(X)))
         return batch.predictions
 
-    def _frame(self, X: Any, fitting: bool = False) -> pd.DataFrame:
-        """X with its columns named as in the tree: as they came, or else x0, x1 and so on."""
+    def _is_like_training(self, X: Any) -> bool:
+        """Tell an array that would pass scikit-learn's checks, which outlast a prediction."""
+        is_plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "iuf"
+        is_unnamed = hasattr(self, "tree_") and not hasattr(self, "feature_names_in_")
+        return bool(is_plain and is_unnamed and X.shape[1] == self.n_features_in_)
+
+    def _validated(self, X: Any, fitting: bool = False) -> Rows:
         if isinstance(X, pd.DataFrame) and X.size:  # as an array, it would lose its column types
-            validate_data(self, X, reset=fitting, skip_check_array=True)
-        else:
-            X = X.toarray() if sparse.issparse(X) else X
-            X = validate_data(self, X, reset=fitting, dtype=None, ensure_all_finite=False)
+            return validate_data(self, X, reset=fitting, skip_check_array=True)
+        X = X.toarray() if sparse.issparse(X) else X
+        return validate_data(self, X, reset=fitting, dtype=None, ensure_all_finite=False)
+
+    def _labels(self) -> list[str]:
+        """Name the columns of X as in the tree: as they came, or else x0, x1 and so on."""
+        numbered = (f"x{at}" for at in range(self.n_features_in_))
+        return list(getattr(self, "feature_names_in_", numbered))
+
+    def _frame(self, X: Rows) -> pd.DataFrame:
+        if not isinstance(X, pd.DataFrame):
             X = pd.DataFrame(X, copy=False).infer_objects()
-        numbered = [f"x{at}" for at in range(X.shape[1])]
-        return X.set_axis(getattr(self, "feature_names_in_", numbered), axis=1)
+        return X if X.columns.tolist() == (labels := self._labels()) else X.set_axis(labels, axis=1)
 
     def _targets(self, X: Any, y: Any, dtype: type | None) -> NDArray[Any]:
         if y is None:
@@ -137,36 +161,47 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return targets
 
     def _grow(
-        self, frame: pd.DataFrame, name: object, targets: NDArray[Any],
-        sample_weight: ArrayLike | None, groups: ArrayLike | None, **decided: object,
+        self, X: Rows, target: Target, targets: NDArray[Any], sample_weight: ArrayLike | None,
+        groups: ArrayLike | None, **decided: object,
     ) -> Tree:  # fmt: skip
-        """Grow the tree on every column of the frame. `name` is that of y, if it has one."""
-        target = unused_name(name, frame.columns)
-        added, weights = {target: targets}, np.ones(len(frame))
+        """Grow the tree on every column of X. Any classes are named by their indices."""
+        self._columns = names = column_names(self._labels(), "X")
+        # By name, as ties go in `grow`.
+        order = sorted(range(len(names)), key=lambda at: (folded(names[at]), names[at]))
+        features, weights, table = [names[at] for at in order], None, None
+        target = structs.replace(target, name=unused_name(target.name, names))
         if sample_weight is not None:
-            given = (
-                np.full(len(frame), sample_weight) if np.isscalar(sample_weight) else sample_weight
-            )
+            given = np.full(len(X), sample_weight) if np.isscalar(sample_weight) else sample_weight
             weights = check_array(given, ensure_2d=False, dtype=float)
-        for role, values in {
-            "weight": None if sample_weight is None else weights,
-            "group": groups,
-        }.items():
-            if values is not None:
-                if (column := np.asarray(values)).shape != targets.shape:
-                    argument = "groups" if role == "group" else "sample_weight"
-                    raise InputError(f"{argument} has shape {column.shape}, not {targets.shape}.")
-                decided[role] = own_name = unused_name(f"{target} {role}", frame.columns)
-                added[own_name] = column
-        data = pd.concat([frame, pd.DataFrame(added, index=frame.index)], axis=1)
-        self._columns = column_names(frame.columns, "X")
-        # Named, so that none is left out as an identifier; by name, as ties go in `grow`.
-        features = sorted(self._columns, key=lambda name: (folded(name), name))
-        settings = {"features": features} | self._settings(float(in_rows(weights).sum())) | decided
-        checked = make_settings(**settings, data=data, target=target)
+        settings = self._settings(len(X) if weights is None else float(in_rows(weights).sum()))
         with as_warnings():
+            given_none = weights is None and groups is None and not any(decided.values())
+            if (
+                given_none
+                and self._needs_no_reading(targets)
+                and (values := as_numbers(X)) is not None
+            ):
+                table = typed_training(values[order], features, target, targets.astype(np.float64))
+            else:
+                added = _added_columns(target.name, names, targets, weights, groups)
+                frame = self._frame(X)
+                data = pd.concat([frame, pd.DataFrame(dict(added.values()), frame.index)], axis=1)
+                # The features are named, so that none is left out as an identifier.
+                settings = {"features": features, "data": data, "task": target.task} | settings
+                settings |= {role: name for role, (name, _) in added.items()} | decided
             # A grid may mix methods, so the settings of those that do not run are no mistake.
-            return grown(structs.replace(checked, explicit=frozenset()))
+            tree = grown(structs.replace(make_settings(**settings), explicit=frozenset()), table)
+        place_of = {name: at for at, name in enumerate(names)}
+        used = (tree.schema.columns[at].name for at in tree.used_columns)
+        self._places = np.array([place_of[name] for name in used], np.int64)
+        return tree
+
+    def _needs_no_reading(self, targets: NDArray[Any]) -> bool:
+        """Tell whether columns of numbers would be read as they are, with no more to decide."""
+        if self.settings or self.categorical or self.criterion in ("absolute", "poisson"):
+            return False
+        most = MAX_CLASSES - 1 if isinstance(self, ClassifierMixin) else MAX_MAGNITUDE
+        return bool(abs(targets).max() <= most) and not any(map(names_a_case, self._columns))
 
     def _settings(self, total_weight: float) -> dict[str, object]:
         values = self.get_params()
@@ -183,7 +218,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             )
         if self.alpha is not None and not self.prune:
             values["prune"] = "ccp"
-        return values | more
+        return {name: value for name, value in values.items() if value is not None} | more
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -201,12 +236,12 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
-        frame = self._frame(X, fitting=True)
-        targets = self._targets(frame, y, dtype=None)
+        X = self._validated(X, fitting=True)
+        targets = self._targets(X, y, dtype=None)
         check_classification_targets(targets)
         # The tree grows on indices, since it would read labels such as "Yes" and "yes" as one.
         self.classes_, labels = np.unique(targets, return_inverse=True)
-        by_index, name = self._costs_and_weights(), getattr(y, "name", None)
+        by_index = self._costs_and_weights()
         if (positive := (self.settings or {}).get("positive")) is not None:
             if positive not in self.classes_.tolist():
                 raise InputError(f"y has no class {positive!r}.")
@@ -216,9 +251,9 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
             factors = np.array([by_class.get(at, 1.0) for at in range(len(self.classes_))])
             given = 1.0 if sample_weight is None else np.asarray(sample_weight, float)
             sample_weight, by_index["class_weight"] = factors[labels] * given, None
-        tree = self._grow(
-            frame, name, labels, sample_weight, groups, task="classification", **by_index
-        )
+        indices = tuple(map(str, range(len(self.classes_))))
+        target = Target(getattr(y, "name", ""), indices, "classification")
+        tree = self._grow(X, target, labels, sample_weight, groups, **by_index)
         names, event = tuple(map(cell_text, self.classes_)), tree.schema.target.positive
         self.tree_ = tree.with_target(classes=names, positive=event and names[int(event)])
         return self
@@ -262,11 +297,29 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
-        frame = self._frame(X, fitting=True)
-        targets = self._targets(frame, y, dtype=float)
-        name = getattr(y, "name", None)
-        self.tree_ = self._grow(frame, name, targets, sample_weight, groups, task="regression")
+        X = self._validated(X, fitting=True)
+        targets = self._targets(X, y, dtype=float)
+        target = Target(getattr(y, "name", ""), task="regression")
+        self.tree_ = self._grow(X, target, targets, sample_weight, groups)
         return self
 
     def predict(self, X: Any) -> Floats:
         return self._predictions(X).values
+
+
+def _added_columns(
+    target: str, taken: list[str], targets: NDArray[Any], weights: Floats | None,
+    groups: ArrayLike | None,
+) -> dict[str, tuple[str, NDArray[Any]]]:  # fmt: skip
+    """Give the name and the values of each column that goes beside X, by its setting."""
+    added = {"target": (target, targets)}
+    for role, argument, values in (
+        ("weight", "sample_weight", weights),
+        ("group", "groups", groups),
+    ):
+        if values is None:
+            continue
+        if (column := np.asarray(values)).shape != targets.shape:
+            raise InputError(f"{argument} has shape {column.shape}, not {targets.shape}.")
+        added[role] = unused_name(f"{target} {role}", taken), column
+    return added

@@ -12,7 +12,7 @@ def show(settings: Settings, as_json: bool) -> None:
     from treeprune.cli.output import load_tree, print_json
     from treeprune.render.json.nodes import tree_object
     from treeprune.render.terminal.outline import outline
-    from treeprune.workflows.predict import at_times
+    from treeprune.workflows.survival_times import at_times
 
     tree, console = at_times(load_tree(settings), settings), Console()
     if as_json:

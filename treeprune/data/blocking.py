@@ -42,13 +42,12 @@ def group_column(table: Table, options: SamplingOptions, reserved: Collection[st
     if options.group is not None:
         return _named(table, options.group)
     for name in table.frame.columns:
-        plain = re.sub(r"[\W_]", "", folded(name))
-        if name in reserved or not _CASE_NAME.fullmatch(plain):
+        if name in reserved or not names_a_case(name):
             continue
         column = table.frame[name]
         least = (
             _LEAST_UNKEYED_GROUPS
-            if re.fullmatch(_WHO, plain) and not _has_digits(column)
+            if re.fullmatch(_WHO, _letters(name)) and not _has_digits(column)
             else _LEAST_GROUPS
         )
         if least <= column.nunique() < column.count():
@@ -58,6 +57,10 @@ def group_column(table: Table, options: SamplingOptions, reserved: Collection[st
             )
             return name
     return None
+
+
+def names_a_case(name: str) -> bool:
+    return bool(_CASE_NAME.fullmatch(_letters(name)))
 
 
 def time_column(
@@ -102,6 +105,10 @@ def with_blocking(data: Dataset, table: Table, reading: ReadingOptions) -> Datas
             )
         times = np.fmax(values, -np.inf)  # a row without a time is never held out
     return replace(data, groups=groups, times=times)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", folded(name))
 
 
 def _group_hashes(table: Table, name: str) -> Ints:

@@ -1,11 +1,39 @@
-"""Putting columns together into one array, with no copy if they already form one."""
+"""Columns as one array of floats, with no copy if they already form one."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
 
+from treeprune.reading.cells import as_shown
+from treeprune.support import threads
 from treeprune.support.arrays import Floats
+
+_EXACT_TYPES = frozenset(map(np.dtype, "d" + np.typecodes["AllInteger"]))
+# Beyond this, a whole number may have lost digits, and infinity needs a stand-in.
+_LARGEST = 2.0**53 - 1
+
+
+def as_numbers(rows: NDArray[Any] | pd.DataFrame) -> Floats | None:
+    """Turn rows of numbers into columns by rows, or give None if any cell needs reading."""
+    if isinstance(rows, pd.DataFrame):
+        if not all(dtype in _EXACT_TYPES for dtype in set(rows.dtypes.tolist())):
+            return None
+        values = rows.to_numpy(np.float64).T
+    elif rows.dtype == np.float32:
+        values = as_shown(rows.T.astype(np.float64))
+    elif rows.dtype in _EXACT_TYPES:
+        values = rows.T.astype(np.float64, copy=False)
+    else:
+        return None
+
+    def are_too_large(start: int, stop: int) -> bool:
+        return bool((abs(values[:, start:stop]) > _LARGEST).any())
+
+    return None if any(threads.in_blocks(are_too_large, len(rows), values.size)) else values
 
 
 def stacked(columns: Sequence[Floats], rows: int) -> Floats:

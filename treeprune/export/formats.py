@@ -9,7 +9,7 @@ from treeprune.settings.run import Settings, value_of
 from treeprune.support.advice import option
 from treeprune.support.text import either
 from treeprune.tree.model import Model
-from treeprune.workflows.predict import at_times
+from treeprune.workflows.survival_times import at_times
 
 
 def export(tree: Model, to: str, settings: Settings) -> str | bytes:

@@ -16,7 +16,8 @@ from treeprune.support.files import spreadsheet_safe
 from treeprune.tree.conditions import as_word
 from treeprune.tree.model import Model
 from treeprune.tree.paths import Paths
-from treeprune.workflows.predict import Batch, at_times, figures_of
+from treeprune.workflows.predict import Batch, figures_of
+from treeprune.workflows.survival_times import at_times
 
 # Some spreadsheets split at semicolons and tabs, and would run what follows one.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')

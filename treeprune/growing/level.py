@@ -1,14 +1,16 @@
 """All the nodes at one depth, and their division into the next."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
+from threading import get_ident
 from typing import Any
 
 import numpy as np
 
 from treeprune.growing.presorted import Sample
 from treeprune.kernels import slots
+from treeprune.kernels.lists import Partition
 from treeprune.support import threads
 from treeprune.support.arrays import Floats, Ints, Mask, Scratch, starts_of
 
@@ -100,12 +102,16 @@ class Ratings:
     """
 
     def __init__(self, lists: Ints, wanted: Mask, tolerance: Floats, with_split_info: bool) -> None:
-        self.lists, self.wanted = lists, wanted.view(np.uint8)
+        shape = len(lists), len(tolerance)
+        # If it is by node alone, a stride of 0 repeats it for every column.
+        strides = (0, 1) if wanted.ndim == 1 else wanted.strides
+        self.lists, self.wanted = lists, np.ndarray(shape, np.uint8, wanted, 0, strides)
         # By node: gains closer than this are tied, so that rounding never decides.
         self.tolerance = tolerance
-        self.gains = np.empty(wanted.shape)
-        self.cuts = np.empty(wanted.shape, np.int32)
-        self.split_infos = np.zeros(wanted.shape if with_split_info else (0, 1))
+        self.gains, self.cuts = np.empty(shape), np.empty(shape, np.int32)
+        self.split_infos = np.zeros(shape if with_split_info else (0, 1))
+        # The searches that fill these in, and then settle the chosen splits, by kind and thread.
+        self.searches: dict[Hashable, Any] = {}
 
 
 class Division:
@@ -128,7 +134,8 @@ class Division:
         if self.shares:
             counts += np.where(counts > 0, np.repeat(self.n_shared, n_children), 0)
         self.child_starts = starts_of(counts)
-        self.largest_family = int(np.diff(self.child_starts[self.first_child]).max())
+        families = self.child_starts[self.first_child]
+        self.largest_family = int((families[1:] - families[:-1]).max())
         self.moves = level.scratch.array("moves", len(level.rows), np.int32)
 
     def arrays(self) -> dict[str, Any]:
@@ -142,7 +149,16 @@ class Division:
         return branch
 
     def parents_of(self, children: Mask) -> Ints:
-        return np.flatnonzero(np.diff(starts_of(children)[self.first_child]))
+        passed = starts_of(children)[self.first_child]
+        return (passed[1:] > passed[:-1]).nonzero()[0]
+
+    def partition(self, source: Ints, target: Ints, parents: Ints) -> Partition:
+        """Make the kernel with which this thread deals these parents' words."""
+        spare = self.level.scratch.array(get_ident(), self.largest_family + 1, np.int64)
+        return Partition(
+            source, target, parents, spare, starts=self.level.starts, n_shared=self.n_shared,
+            **self.arrays(),
+        )  # fmt: skip
 
     def children(self, scratch: Scratch) -> Level:
         level = self.level

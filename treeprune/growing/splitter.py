@@ -42,6 +42,10 @@ class Splitter:
         )
         self.charged &= recipe.guard_levels and not self.c45
         self.charged &= self.multiway | ~table.is_ordered
+        # The codes that a split lists, seen or not. Empty branches are kept as the textbooks draw
+        # them, unless there could be thousands, and an ordered level goes with its neighbours.
+        lists_all = table.n_codes <= MANY_LEVELS if self.multiway else table.is_ordered
+        self.all_codes = np.where(lists_all, table.n_codes, 0)
         self.directions = np.array([column.direction for column in table.columns], np.int32)
         # Values closer than this are not cut apart.
         self.resolution = np.zeros(len(table.columns))

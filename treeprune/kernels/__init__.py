@@ -5,10 +5,12 @@ each column has a list of *words*, `rank << 32 | mark << 31 | slot`, sorted by v
 node. Gaps have the highest rank, so they come last. With two classes, the mark is the class.
 """
 
+from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 
+@cache
 def compiled() -> bool:
     """Tell whether every kernel has been built for this Python."""
     sources = [path for path in Path(__file__).parent.glob("*.py") if path.stem != "__init__"]

@@ -31,6 +31,13 @@ LEFT = cython.declare(cython.const[index], 1)
 GROUPS = cython.declare(cython.const[index], 2)
 
 
+@cfunc
+@nogil
+@exceptval(check=False)
+def _xlogx(x: double) -> double:
+    return x * log2(x) if x > 0 and x != 1 else 0.0
+
+
 @cython.final
 @cython.cclass
 class CategorySearch(Search):
@@ -39,6 +46,7 @@ class CategorySearch(Search):
     charged: cython.uchar[::1]
     ordered: cython.uchar[::1]
     multiway: bint
+    rates_all: bint
     unit: double
 
     # The node and column at hand: its known levels, and the groups that the split places.
@@ -48,6 +56,13 @@ class CategorySearch(Search):
     order: int32[::1]
     classes: int32[::1]
     keys: double[::1]
+    # For entropy over many classes, of which a group has few: each group's fields that are not
+    # zero, each field's x·lg x left and right, and the sum of those.
+    is_sparse: bint
+    held: int32[:, ::1]
+    n_held: int32[::1]
+    terms: double[::1]
+    all_terms: double
     n_levels: index
     n_groups: index
     n_fields: index
@@ -55,14 +70,16 @@ class CategorySearch(Search):
 
     def __init__(
         self, charged: cython.uchar[::1], ordered: cython.uchar[::1], multiway: bint, unit: double,
-        most_codes: index, n_classes: index, **shared: np.ndarray | float,
+        most_codes: index, n_classes: index, rates_all: bint, **shared: np.ndarray | float,
     ) -> None:  # fmt: skip
         Search.__init__(self, **shared)
         self.charged, self.ordered, self.multiway, self.unit = charged, ordered, multiway, unit
+        self.rates_all = rates_all
         room = max(most_codes, n_classes) + 16
         self.tallies = np.empty((GROUPS + room, CHANNELS + max(n_classes, 1)))
-        self.ends, self.keys = np.empty(room, np.int64), np.empty(room)
-        self.sides, self.order, self.classes = np.empty((3, room), np.int32)
+        self.held = np.empty((room, max(n_classes, 1)), np.int32)
+        self.ends, self.keys, self.terms = np.empty(room, np.int64), np.empty(room), np.empty(room)
+        self.sides, self.order, self.classes, self.n_held = np.empty((4, room), np.int32)
 
     def rate(self, first: index, stop: index, first_node: index, stop_node: index) -> None:
         """Record the gain of its columns in one range at the nodes in another."""
@@ -83,6 +100,8 @@ class CategorySearch(Search):
                     self.gains[column, node] = self.gain
                     if self.split_infos.shape[0]:
                         self.split_infos[column, node] = self._split_info(self.weight[node])
+                    if self.gain + self.slack >= self.impurity[node] and not self.rates_all:
+                        break  # no split could gain more
 
     def assign(
         self, nodes: longlong[::1], all_codes: int32[::1], *, columns: int32[::1],
@@ -158,6 +177,9 @@ class CategorySearch(Search):
         if self.multiway:
             self._branch_per_level()
             return
+        self.is_sparse = self.entropy and self.width[node] > 2
+        if self.is_sparse:
+            self._list_held()
         if self.ordered[column]:
             self._try_cuts(self.directions[column])
         elif self.width[node] <= 2 and not (self.ctree and self.n_levels <= EXHAUSTIVE):
@@ -251,11 +273,11 @@ class CategorySearch(Search):
         last: index = self.n_fields - 1
         for gap_side in range(1, self.n_levels - self.n_groups, -1):  # 1, then 0 if there are gaps
             best: index = -1
-            self._clear(LEFT)
+            self._start_left()
             if gap_side == 0:
-                self._add(LEFT, GROUPS + self.n_levels, 1)
+                self._move_left(self.n_levels, 1)
             for group in range(self.n_groups - 2 + gap_side):
-                self._add(LEFT, GROUPS + group, 1)
+                self._move_left(group, 1)
                 excess = (
                     self.tallies[LEFT, last] * self.tallies[TOTAL, WEIGHT]
                     - self.tallies[TOTAL, last] * self.tallies[LEFT, WEIGHT]
@@ -276,13 +298,13 @@ class CategorySearch(Search):
         group: index
         subset: index = 0
         best: index = 0
-        self._clear(LEFT)
+        self._start_left()
         for step in range(1, 1 << (self.n_groups - 1)):
             group = 0
             while not step >> group & 1:
                 group += 1
             subset ^= 1 << group
-            self._add(LEFT, GROUPS + group, 1 if subset >> group & 1 else -1)
+            self._move_left(group, 1 if subset >> group & 1 else -1)
             if self._improves():
                 best = subset
         for group in range(self.n_groups):
@@ -313,9 +335,9 @@ class CategorySearch(Search):
             amount = self.tallies[GROUPS + i, CHANNELS + channel]
             self.keys[i] = amount / max(self.tallies[GROUPS + i, WEIGHT], 1e-300)
         self._sort(self.n_groups)
-        self._clear(LEFT)
+        self._start_left()
         for i in range(self.n_groups - 1):
-            self._add(LEFT, GROUPS + self.order[i], 1)
+            self._move_left(self.order[i], 1)
             if self._improves():
                 best = i
         if best >= 0:
@@ -325,12 +347,58 @@ class CategorySearch(Search):
     @cfunc
     @nogil
     @exceptval(check=False)
+    def _list_held(self) -> cython.void:
+        group: index
+        k: index
+        for group in range(self.n_groups):
+            count: index = 0
+            for k in range(CHANNELS, self.n_fields):
+                self.held[group, count] = k
+                count += self.tallies[GROUPS + group, k] != 0
+            self.n_held[group] = count
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _start_left(self) -> cython.void:
+        k: index
+        self._clear(LEFT)
+        self.all_terms = 0
+        for k in range(CHANNELS, self.n_fields if self.is_sparse else 0):
+            self.terms[k] = _xlogx(self.tallies[TOTAL, k])
+            self.all_terms += self.terms[k]
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _move_left(self, group: index, times: double) -> cython.void:
+        """Add a group to the left tally or, at -1 times, take it out."""
+        i: index
+        if not self.is_sparse:
+            self._add(LEFT, GROUPS + group, times)
+            return
+        for i in range(CHANNELS):
+            self.tallies[LEFT, i] += times * self.tallies[GROUPS + group, i]
+        for i in range(self.n_held[group]):
+            k = self.held[group, i]
+            left = self.tallies[LEFT, k] + times * self.tallies[GROUPS + group, k]
+            term = _xlogx(left) + _xlogx(self.tallies[TOTAL, k] - left)
+            self.all_terms += term - self.terms[k]
+            self.tallies[LEFT, k], self.terms[k] = left, term
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
     def _improves(self) -> bint:
         """Keep the gain of the left tally against the rest, if it is the best split yet."""
         left = self.tallies[LEFT, SIZE]
         if min(left, self.tallies[TOTAL, SIZE] - left) < self.min_leaf * NEARLY:
             return False
-        gain = self._purity(LEFT, LEFT, 0) + self._purity(TOTAL, LEFT, -1) - self.unsplit
+        if self.is_sparse:
+            left, weight = self.tallies[LEFT, WEIGHT], self.tallies[TOTAL, WEIGHT]
+            gain = self.all_terms - _xlogx(left) - _xlogx(weight - left) - self.unsplit
+        else:
+            gain = self._purity(LEFT, LEFT, 0) + self._purity(TOTAL, LEFT, -1) - self.unsplit
         if gain <= self.gain + self.slack:
             return False
         self.gain = max(gain, 0.0)

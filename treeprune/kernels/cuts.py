@@ -7,7 +7,7 @@ import numpy as np
 from cython import Py_ssize_t as index
 from cython import bint, cfunc, double, exceptval, inline, longlong, nogil
 from cython import int as int32
-from cython.cimports.libc.math import fabs, log2, sqrt
+from cython.cimports.libc.math import fabs, floor, isnan, log2, log10, pow, sqrt
 
 if cython.compiled:
     from cython.cimports.treeprune.kernels.search import Search
@@ -21,6 +21,29 @@ GAP = cython.declare(cython.const[longlong], 0x7FFFFFFF)
 NEARLY = cython.declare(cython.const[double], 1 - 1e-9)
 LN2 = cython.declare(double, np.log(2))
 BLOCK = cython.declare(cython.const[index], 8)
+# It stands for infinity in a column. As a threshold, it asks only whether the value is known.
+LARGEST = cython.declare(double, np.finfo(np.float64).max)
+# Adding this and taking it away again rounds to a whole number.
+ROUNDER = cython.declare(cython.const[double], 6755399441055744.0)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def _midpoint(below: double, above: double) -> double:
+    """Place a threshold with below ≤ threshold < above. Any value is below a gap."""
+    if isnan(above):
+        return LARGEST
+    if below == -LARGEST or above == LARGEST:
+        return below
+    middle: double = below / 2 + above / 2
+    # Rounding to 15 digits takes the noise out of (0.1 + 0.7) / 2, so 0.4 shown is 0.4 applied.
+    places: double = 14 - floor(log10(max(fabs(below), fabs(above))))
+    scale: double = pow(10.0, min(max(places, 0.0), 22.0))  # all that floats hold exactly
+    rounded: double = (middle * scale + ROUNDER - ROUNDER) / scale
+    if fabs(rounded - middle) < (above / 2 - below / 2) * 2e-3:
+        middle = rounded
+    return middle if below <= middle < above else below
 
 
 @cython.final
@@ -60,7 +83,7 @@ class CutSearch(Search):
     ) -> None:  # fmt: skip
         Search.__init__(self, **shared)
         self.cuts, self.totals, self.resolution = cuts, totals, resolution
-        self.bars, self.rates_all = np.where(shared["impurity"] > 0, -1.0, 0), rates_all
+        self.bars, self.rates_all = -np.sign(shared["impurity"]), rates_all
         self.xlogx_table, self.whole, self.n_classes = xlogx_table, len(xlogx_table) > 0, n_classes
         # Padded, so that two threads' tallies never share a cache line.
         self.total, self.gaps, self.left, self.terms = np.empty((4, n_classes + 16))
@@ -91,10 +114,10 @@ class CutSearch(Search):
 
     def assign(
         self, nodes: longlong[::1], *, columns: int32[::1], branches: int32[::1],
-        gap_branch: int32[::1], n_values: int32[::1],
-    ) -> np.ndarray:  # fmt: skip
-        """Give each slot of these nodes its branch. Returns the values below and above each cut."""
-        beside: double[:, ::1] = np.empty((2, nodes.shape[0]))
+        gap_branch: int32[::1], n_values: int32[::1], n_children: int32[::1],
+        thresholds: double[::1],
+    ) -> None:  # fmt: skip
+        """Give each slot of these nodes its branch, and each node its threshold."""
         n: index
         i: index
         cut: index
@@ -115,9 +138,8 @@ class CutSearch(Search):
                         branches[word & SLOT] = i >= cut
                         distinct += word >> 32 != previous
                         previous = word >> 32
-                n_values[node] = distinct + 1
-                beside[0, n], beside[1, n] = self._value(cut - 1), self._value(cut)
-        return np.asarray(beside)
+                n_values[node], n_children[node] = distinct + 1, 2
+                thresholds[node] = _midpoint(self._value(cut - 1), self._value(cut))
 
     @cfunc
     @nogil

@@ -10,6 +10,7 @@ from cython import int as int32
 
 SLOT = cython.declare(cython.const[longlong], 0x7FFFFFFF)
 GAP = cython.declare(cython.const[longlong], 0x7FFFFFFF)
+BLOCK = cython.declare(cython.const[index], 8)
 LARGEST = cython.declare(cython.const[longlong], 0x7FFFFFFFFFFFFFFF)
 # The bits of infinity. Those of NaN are larger.
 INFINITE = cython.declare(cython.const[longlong], 0x7FF0000000000000)
@@ -144,8 +145,6 @@ class Partition:
         self.starts, self.first_child, self.child_starts = starts, first_child, child_starts
         self.n_shared, self.branches, self.moves = n_shared, branches, moves
         self.cursors = np.empty(most_children, np.int64)
-
-    def rewind(self) -> None:
         self.n_dealt = 0
 
     def deal(self, first: index, stop: index, cells: index) -> index:
@@ -172,13 +171,26 @@ class Partition:
         """Deal a binary split without branching: write each word to both sides, advance one."""
         column: index
         i: index
+        k: index
+        block = cython.declare(longlong[8])
         start, end, eldest = self.starts[node], self.starts[node + 1], self.first_child[node]
         begin, middle = self.child_starts[eldest], self.child_starts[eldest + 1]
         for column in range(first, stop):
             left: index = begin
             right: index = 0
-            for i in range(start, end):
-                word = self.source[column, i]
+            i = start
+            while i + BLOCK <= end:  # loads ahead of the stores, whose places depend on them
+                for k in range(BLOCK):
+                    word = self.source[column, i + k]
+                    block[k] = (word & ~SLOT) | self.moves[word & SLOT]
+                for k in range(BLOCK):
+                    self.target[column, left] = self.spare[right] = block[k]
+                    minus_if_left = ((block[k] & SLOT) - middle) >> 63
+                    left -= minus_if_left
+                    right += 1 + minus_if_left
+                i += BLOCK
+            for k in range(i, end):
+                word = self.source[column, k]
                 new: longlong = self.moves[word & SLOT]
                 self.target[column, left] = self.spare[right] = (word & ~SLOT) | new
                 minus_if_left = (new - middle) >> 63

@@ -91,6 +91,8 @@ class Raiser(Router):
     as_tree: double[::1]
     as_branch: double[::1]
     estimate: double[::1]
+    # What a position's shared pieces are multiplied by while its children are pruned.
+    lent_share: double[::1]
 
     piece_rows: int32[::1]
     piece_weights: double[::1]
@@ -102,7 +104,7 @@ class Raiser(Router):
     frames: longlong[:, ::1]
     n_frames: index
     cursors: longlong[::1]
-    known: double[::1]
+    shares: double[::1]
     tally: double[::1]
 
     def __init__(
@@ -116,7 +118,7 @@ class Raiser(Router):
         count, n_classes = len(self.column), len(cost_factors)
         self.source = np.where(splits["column"] < 0, -1, np.arange(count, dtype=np.int32))
         self.counts, self.tally = np.zeros((count, n_classes)), np.zeros(n_classes)
-        self.size, self.estimate = np.zeros((2, count))
+        self.size, self.estimate, self.lent_share = np.zeros((3, count))
         self.as_leaf, self.as_tree, self.as_branch = np.full((3, count), np.nan)
         self.piece_rows = np.flatnonzero(weights).astype(np.int32)
         self.piece_weights = weights[np.asarray(self.piece_rows)]
@@ -125,7 +127,7 @@ class Raiser(Router):
         self.top = len(self.piece_rows)
         self.frames = np.empty((2 * count + 2, 5), np.int64)
         self.cursors = np.empty(splits["n_children"].max() + 1, np.int64)
-        self.known = np.empty(len(self.cursors))
+        self.shares = np.empty(len(self.cursors))
         self.n_frames = 0
         self._push(0, 0, self.top, ENTER)
 
@@ -157,14 +159,20 @@ class Raiser(Router):
             self.size[position] += self.tally[k]
         if self.source[position] >= 0:
             self._push(position, start, stop, JUDGE)
-            self._divide(self.source[position], start, stop, -1)
+            self.lent_share[position] = self._divide(self.source[position], start, stop)
 
     @cfunc
     def _judge(self, position: index, start: index, stop: index) -> cython.void:
+        i: index
         child: index
         node: index = self.source[position]
         heaviest: index = self.first_child[node]
         as_tree = 0.0
+        if self.lent_share[position] != 1:
+            self._count(node, start, stop)
+            for i in range(start, stop):
+                if self.piece_branches[i - start] < 0:
+                    self.piece_weights[i] /= self.lent_share[position]
         for child in range(self.first_child[node], self.first_child[node] + self.n_children[node]):
             as_tree += self.estimate[child]
             if self.size[child] >= self.size[heaviest] - 1e-6:
@@ -191,20 +199,20 @@ class Raiser(Router):
         """
         k: index
         floor, top = self.n_frames, self.top
-        estimate = 0.0
-        if self.has_shared:
-            self._push(heaviest, start, stop, ENTER)
-        else:
-            estimate = self.estimate[heaviest]
-            self._divide(node, start, stop, heaviest - self.first_child[node])
-            self.n_frames = floor
-            self._push(heaviest, top, self.top, ENTER)
+        estimate = 0.0 if self.has_shared else self.estimate[heaviest]
+        staying: index = -2 if self.has_shared else heaviest - self.first_child[node]
+        self._count(node, start, stop)
+        self.cursors[0] = self._reserve(stop - start)
+        for k in range(start, stop):
+            if self.piece_branches[k - start] != staying:
+                self._place(k, 0, 1)
+        self._push(heaviest, top, self.cursors[0], ENTER)
         while self.n_frames > floor:
             position, start, stop, _ = self._pop()
             if start == stop:
                 continue
             if self.source[position] >= 0:
-                self._divide(self.source[position], start, stop, -1)
+                self._divide(self.source[position], start, stop)
                 continue
             for k in range(self.tally.shape[0]):
                 self.tally[k] = 0 if self.has_shared else self.counts[position, k]
@@ -226,14 +234,13 @@ class Raiser(Router):
         return error_bound(weight, weight - most, self.confidence, self.z)
 
     @cfunc
-    def _divide(self, node: index, start: index, stop: index, skipped: index) -> cython.void:
-        """Stack the pieces of each child, but for the skipped branch, and push a frame for each."""
+    def _count(self, node: index, start: index, stop: index) -> index:
+        """Find each piece's branch, and each branch's whole pieces. Returns the shared ones."""
         i: index
         branch: index
-        n_branches: index = self.n_children[node]
         n_shared: index = 0
-        for branch in range(n_branches):
-            self.cursors[branch], self.known[branch] = 0, 0
+        for branch in range(self.n_children[node]):
+            self.cursors[branch] = 0
         # Fetched in a loop of their own, so that the cache misses overlap.
         column, threshold = self.column[node], self.threshold[node]
         for i in range(start, stop):
@@ -248,34 +255,65 @@ class Raiser(Router):
                 n_shared += 1
             else:
                 self.cursors[branch] += 1
-        if skipped >= 0:
-            self.cursors[skipped] = 0
-        for i in range(start, stop if n_shared else start):
-            if self.piece_branches[i - start] >= 0:
-                self.known[self.piece_branches[i - start]] += self.piece_weights[i]
+        return n_shared
+
+    @cfunc
+    def _divide(self, node: index, start: index, stop: index) -> double:
+        """Push a frame for each child. Returns the share that the largest has of a shared piece.
+
+        That child's pieces move to the front of the node's own, and only the others' are copied.
+        So the stack stays small however deep the tree is.
+        """
+        i: index
+        branch: index
+        largest: index = 0
+        n_branches: index = self.n_children[node]
+        n_shared: index = self._count(node, start, stop)
         all_known = 0.0
         for branch in range(n_branches):
-            all_known += self.known[branch]
+            self.shares[branch] = 0
+            largest = branch if self.cursors[branch] > self.cursors[largest] else largest
+        for i in range(start, stop if n_shared else start):
+            if self.piece_branches[i - start] >= 0:
+                self.shares[self.piece_branches[i - start]] += self.piece_weights[i]
         for branch in range(n_branches):
-            # Now the shares. With no known rows to go by, they are equal.
-            self.known[branch] = self.known[branch] / all_known if all_known else 1.0 / n_branches
-            length = self.cursors[branch] + (n_shared if self.known[branch] else 0)
-            self.cursors[branch] = self.top
-            self.top += length
+            all_known += self.shares[branch]
+        for branch in range(n_branches):  # with no known rows to go by, the shares are equal
+            self.shares[branch] = self.shares[branch] / all_known if all_known else 1.0 / n_branches
+        eldest, kept = self.first_child[node], start
+        self._push(eldest + largest, start, start + self.cursors[largest] + n_shared, ENTER)
+        for branch in range(n_branches):
+            if branch != largest:
+                length = self.cursors[branch] + (n_shared if self.shares[branch] else 0)
+                self.cursors[branch] = self._reserve(length)
+                self._push(eldest + branch, self.cursors[branch], self.top, ENTER)
+        for i in range(start, stop):
+            branch = self.piece_branches[i - start]
+            if branch >= 0 and branch != largest:
+                self._place(i, branch, 1)
+                continue
+            if branch < 0:
+                for branch in range(n_branches):
+                    if self.shares[branch] and branch != largest:
+                        self._place(i, branch, self.shares[branch])
+                self.piece_weights[i] *= self.shares[largest]
+            row, weight = self.piece_rows[i], self.piece_weights[i]
+            self.piece_rows[i], self.piece_weights[i] = (
+                self.piece_rows[kept],
+                self.piece_weights[kept],
+            )
+            self.piece_rows[kept], self.piece_weights[kept] = row, weight
+            kept += 1
+        return self.shares[largest] if n_shared else 1
+
+    @cfunc
+    def _reserve(self, length: index) -> index:
+        """Make room on the stack for so many pieces, and return where it starts."""
+        self.top += length
         if self.top > self.piece_rows.shape[0]:
             self.piece_rows = np.resize(self.piece_rows, 2 * self.top)
             self.piece_weights = np.resize(self.piece_weights, 2 * self.top)
-        for branch in range(n_branches):
-            end = self.cursors[branch + 1] if branch + 1 < n_branches else self.top
-            self._push(self.first_child[node] + branch, self.cursors[branch], end, ENTER)
-        for i in range(start, stop):
-            branch = self.piece_branches[i - start]
-            if branch < 0:
-                for branch in range(n_branches):
-                    if self.known[branch]:
-                        self._place(i, branch, self.known[branch])
-            elif branch != skipped:
-                self._place(i, branch, 1)
+        return self.top - length
 
     @cfunc
     @cython.inline

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -364,6 +364,7 @@ def _losses(loss: Loss, costs: Floats | None, made: Predictions, actual: Ints) -
     return -np.log((rows * chance + 1 / n_classes) / (rows + 1))
 
 
+@lru_cache(maxsize=32)
 def _typed_classes(names: tuple[str, ...]) -> NDArray[Any]:
     """Give the classes as numbers or booleans, if they are all written as such."""
     if set(names) <= {"False", "True"}:

@@ -77,12 +77,15 @@ def holds_short_floats(column: pd.Series) -> bool:
 
 
 def float_values(column: pd.Series) -> Floats:
-    """Give numbers as float64. A float32 becomes the decimal that it shows, as in a CSV file."""
+    """Give numbers as float64."""
     if column.dtype == np.float64:
         return column.to_numpy()
     values = column.to_numpy(np.float64, na_value=np.nan)
-    if not holds_short_floats(column):
-        return values
+    return as_shown(values) if holds_short_floats(column) else values
+
+
+def as_shown(values: Floats) -> Floats:
+    """Turn widened float32 values into the decimals that they show, as in a CSV file."""
     short, result = values.astype(np.float32), values
     with np.errstate(all="ignore"):
         magnitude = np.floor(np.log10(abs(values))).astype(np.intp)

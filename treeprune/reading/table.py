@@ -30,6 +30,8 @@ from treeprune.support.arrays import Mask
 from treeprune.support.files import STANDARD_STREAM
 from treeprune.support.text import listing
 
+# What messages call a table that is no file.
+FRAME = "the data frame"
 _CHUNK_CELLS = 1_000_000
 
 
@@ -121,8 +123,8 @@ def _tables(
     if options.header_line and not options.header:
         raise InputError(f"Give either {option('header_line')} or {option('header', False)}.")
     if isinstance(source, pd.DataFrame):
-        frame = _named(source, "the data frame", options)
-        yield Table(frame, "the data frame", headers=_headers(source.columns))
+        frame = _named(source, FRAME, options)
+        yield Table(frame, FRAME, headers=_headers(source.columns))
         return
     name = "standard input" if source == STANDARD_STREAM else str(source)
     with plain_file(source, name, options) as plain:

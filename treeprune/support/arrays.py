@@ -28,7 +28,7 @@ class Scratch:
 def starts_of(lengths: Ints | Mask) -> Ints:
     """Find where each of some consecutive runs starts, and then where the last one ends."""
     starts = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=starts[1:])
+    np.add.accumulate(lengths, dtype=np.int64, out=starts[1:])
     return starts
 
 

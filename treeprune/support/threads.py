@@ -96,14 +96,16 @@ def in_waves(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[
 
 def in_blocks(work: Callable[[int, int], Result], count: int, cells: int) -> list[Result]:
     """Do `work(start, stop)` over blocks of range(count), which together visit `cells` cells."""
-    blocks = max(min(blocks_for(cells), count), 1)
+    if (blocks := min(blocks_for(cells), count)) <= 1:
+        return [work(0, count)]
     bounds = [count * block // blocks for block in range(blocks + 1)]
     return each(lambda block: work(*block), list(pairwise(bounds)))
 
 
 def in_runs(work: Callable[[int, int], Result], starts: "Ints") -> list[Result]:
     """Do `work(first, stop)` over even blocks of the runs that begin at `starts`."""
-    blocks = blocks_for(2 * int(starts[-1]))
+    if (blocks := blocks_for(2 * int(starts[-1]))) == 1:
+        return [work(0, len(starts) - 1)]
     middles = starts.searchsorted([starts[-1] * block // blocks for block in range(1, blocks)])
     bounds = sorted({0, *middles.tolist(), len(starts) - 1})
     return each(lambda block: work(*block), list(pairwise(bounds)))

@@ -77,6 +77,20 @@ class Model:
         return sorted(set(self.nodes.column[~self.nodes.is_leaf].tolist()))
 
     @cached_property
+    def asks_only_numbers(self) -> bool:
+        """Whether plain numbers are all that a prediction needs of a row."""
+        used = (self.schema.columns[at] for at in self.used_columns)
+        are_plain = all(column.kind == "number" and not column.percent for column in used)
+        return are_plain and self.schema.target.exposure is None
+
+    @cached_property
+    def spans(self) -> Floats:
+        """Each used column's least, greatest and median training value, where they are known."""
+        known = self.training.profiles if self.training else ()
+        used = [known[at] for at in self.used_columns] if known else []
+        return np.array([(own.low, own.high, own.median) for own in used]).reshape(-1, 3).T
+
+    @cached_property
     def protected(self) -> Mask:
         """The splits that pruning must keep: those set by hand, and those that lead to them."""
         nodes = self.nodes

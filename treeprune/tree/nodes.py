@@ -37,6 +37,8 @@ _AS_LEAF = {
     "n_children": 0, "column": -1, "threshold": np.nan, "gap": NO_GAPS, "fallback": 0,
     "n_values": 0, "n_codes": 0,
 }  # fmt: skip
+_WHOLES = [name for name in _AS_LEAF if name != "threshold"]
+_WHOLES_AS_LEAF = np.array([[_AS_LEAF[name]] for name in _WHOLES], np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +73,7 @@ class Nodes:
 
     def __post_init__(self) -> None:
         for array in self._arrays().values():
-            array.flags.writeable = False
+            array.setflags(False)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -218,7 +220,5 @@ def leaf_reasons() -> tuple[str, ...]:
 
 def blank_splits(count: int) -> dict[str, Any]:
     """Make the split arrays of this many leaves, to be filled in."""
-    return {
-        name: np.full(count, value, np.float64 if name == "threshold" else np.int32)
-        for name, value in _AS_LEAF.items()
-    }
+    wholes = _WHOLES_AS_LEAF.repeat(count, axis=1)
+    return dict(zip(_WHOLES, wholes, strict=True), threshold=np.full(count, np.nan))

@@ -29,9 +29,9 @@ def descend(nodes: Nodes, values: Floats) -> Ints:
 
 def spread(nodes: Nodes, values: Floats, reached: Ints) -> Iterator[Pieces]:
     """Yield the pieces of the rows that stopped short of a leaf, in row order."""
-    rows = np.flatnonzero(~nodes.is_leaf[reached])
-    router = Router(values, **nodes.routing_arrays())
+    rows = (~nodes.is_leaf[reached]).nonzero()[0]
     while len(rows):
+        router = Router(values, **nodes.routing_arrays())
         pieces = Pieces(*router.spread(rows, reached, _BATCH_PIECES))
         yield pieces
         rows = rows[np.searchsorted(rows, pieces.rows[-1], "right") :]

@@ -8,7 +8,7 @@ import numpy as np
 from treeprune.data.profile import PROFILE_ROWS, sampled_rows
 from treeprune.errors import InputError, notices
 from treeprune.support.advice import option
-from treeprune.support.arrays import Floats, Ints
+from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.support.figures import percent
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import Nodes
@@ -52,16 +52,14 @@ class Monitor:
         for at in np.flatnonzero(~self._has_values):
             self._has_values[at] = not np.isnan(values[places[at]]).all()
         if self._profiles:
-            low, high, median = np.array([(p.low, p.high, p.median) for p in self._profiles]).T[
-                :, :, None
-            ]
-            with np.errstate(over="ignore"):
-                distance = np.maximum(low - sample, sample - high)
-                marks = distance > 0, distance / _FAR > high - low, sample < median, sample > median
+            median = self._tree.spans[2, :, None]
+            marks = *_outside(self._tree, sample), sample < median, sample > median
             self._counts += [gaps, *(mark.sum(axis=1) for mark in marks)]
 
     def report(self, source: str, strict: bool) -> None:
         """Refuse an empty column, and name any shifts or, if `strict`, refuse those too."""
+        if not self._rows:
+            return
         shifts = [shift for at in range(len(self._columns)) if (shift := self._shift(at, source))]
         if not shifts and (drift := self.drift()) is not None and drift >= _LEAF_SHIFT:
             shifts = [
@@ -105,7 +103,10 @@ class Monitor:
         is_empty = rows >= _LEAST_EMPTY and not self._has_values[at]
         if not self._profiles:  # the tree is too old to have them
             return f"{column.name} is empty" if is_empty else None
-        profile, (gaps, beyond, far, below, above) = self._profiles[at], self._counts[:, at]
+        profile, (gaps, beyond, far, below, above) = (
+            self._profiles[at],
+            self._counts[:, at].tolist(),
+        )
         if is_empty and profile.gaps**rows < 1e-6:
             raise InputError(
                 f"{source}: the column {column.name!r} is empty, but the tree uses it, and "
@@ -145,10 +146,27 @@ class Monitor:
         if abs(count / max(rows, 1) - share) < least or not rows:
             return False
         trained = min(self._trained_rows, PROFILE_ROWS)
-        table = np.array([[count, rows - count], [share * trained, (1 - share) * trained]])
-        expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
-        seen = table > 0
-        return bool(table[seen] @ np.log(table[seen] / expected[seen]) > _SURPRISE)
+        pooled = (count + share * trained) / (rows + trained)
+        cells = (
+            (count, rows * pooled), (rows - count, rows * (1 - pooled)),
+            (share * trained, trained * pooled), ((1 - share) * trained, trained * (1 - pooled)),
+        )  # fmt: skip
+        return sum(seen * log(seen / expected) for seen, expected in cells if seen > 0) > _SURPRISE
+
+
+def may_show_shift(tree: Model, values: Floats, places: Ints) -> bool:
+    """Tell whether rows are worth comparing. One can show a shift only by a value far out."""
+    if values.shape[1] != 1:
+        return True
+    return bool(tree.spans.size and _outside(tree, values[places])[1].any())
+
+
+@np.errstate(over="ignore")
+def _outside(tree: Model, used: Floats) -> tuple[Mask, Mask]:
+    """Mark the used columns' values that are beyond training's range, and far beyond it."""
+    low, high = tree.spans[0, :, None], tree.spans[1, :, None]
+    distance = np.maximum(low - used, used - high)
+    return distance > 0, distance / _FAR > high - low
 
 
 def _bins(nodes: Nodes) -> Ints:

@@ -14,12 +14,13 @@ from treeprune.workflows.runs import Procedure, Run, Trainer, with_recall
 from treeprune.workflows.training import TrainingTable, read_training
 
 
-def grow(settings: Settings) -> Run:
+def grow(settings: Settings, table: TrainingTable | None = None) -> Run:
+    """Grow a tree on these rows, or else on the table that the settings name."""
     chain, algorithm = settings.prune, ALGORITHMS[settings.growth.algorithm]
     if not algorithm.pruned_as:
         chain = within_budget(chain, settings.pruning)
     refuse_idle(settings, chain, [algorithm.name])
-    table = read_training(settings)
+    table = table or read_training(settings)
     data, is_used = table.data, reads_loss(chain) or "loss" in algorithm.options
     settings = with_loss(settings, data.schema.target, data.schema.task, data.class_totals, is_used)
     return grow_by(Procedure(settings.growth, chain), table, settings)

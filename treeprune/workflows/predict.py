@@ -7,24 +7,25 @@ import numpy as np
 import pandas as pd
 
 from treeprune.data.events import exposures_to_predict
-from treeprune.data.matrix import stacked
+from treeprune.data.matrix import as_numbers
 from treeprune.data.new_tables import encode_features
 from treeprune.data.schema import Schema
-from treeprune.errors import InputError
 from treeprune.outcomes.base import Predictions
-from treeprune.outcomes.survival import warn_of_late_times
 from treeprune.reading.expected import Expected
 from treeprune.reading.names import folded
-from treeprune.reading.table import Table, read_chunks
+from treeprune.reading.table import FRAME, Table, read_chunks
 from treeprune.settings.options import ReadingOptions
 from treeprune.settings.run import Settings
 from treeprune.support import threads
-from treeprune.support.advice import option
 from treeprune.support.arrays import Floats, Ints
 from treeprune.tree import routing
 from treeprune.tree.model import Model
-from treeprune.workflows.drift import Monitor
+from treeprune.workflows.drift import Monitor, may_show_shift
 from treeprune.workflows.evaluate import given_data
+from treeprune.workflows.survival_times import at_times
+
+# Moving this many cells costs less than making new nodes does.
+_FEW_CELLS = 10_000
 
 
 @dataclass(frozen=True)
@@ -50,36 +51,42 @@ class Batch:
         return bool(np.isnan(self.features.values[place, row]))
 
 
-def at_times(tree: Model, settings: Settings) -> Model:
-    """Have a survival tree give its figures at any times that are asked for."""
-    times, follow_up = tuple(dict.fromkeys(settings.column_options.at)), tree.nodes.follow_up
-    if times in ((), tree.schema.target.at):
-        return tree
-    if follow_up is None:
-        raise InputError(f"{option('at')} is for survival trees, and this one is for {tree.task}.")
-    warn_of_late_times(times, follow_up.times)
-    return tree.with_target(at=times)
-
-
 def predict(tree: Model, settings: Settings) -> Iterator[Batch]:
     """Predict a table in at least one batch. Before the last, it is compared with training."""
-    tree = at_times(tree, settings)
+    tree, source = at_times(tree, settings), given_data(settings)
+    is_plain = not (settings.keep or settings.reading.names) and tree.asks_only_numbers
+    if is_plain and isinstance(source, pd.DataFrame) and (features := _as_typed(tree, source)):
+        with threads.limited_to(settings.jobs):
+            made = predict_typed(tree, features, settings.reading.strict)
+        yield Batch({}, features, made)
+        return
     expected, monitor = tree.schema.expected().joined(Expected(settings.keep)), Monitor(tree)
     waiting: list[Batch] = []
     columns, exposure = _output_columns(tree), tree.schema.target.exposure
-    for table in read_chunks(given_data(settings), settings.reading, expected):
+    for table in read_chunks(source, settings.reading, expected):
         yield from waiting
         kept = {name: table.frame[name] for name in map(table.find, settings.keep)}
         with threads.limited_to(settings.jobs):
-            features = _in_place(tree, table) or _encoded(tree, table, settings.reading)
+            features = _encoded(tree, table, settings.reading)
             predictions = _routed(tree, features, columns)
         if exposure is not None:
             exposures = exposures_to_predict(table, exposure, settings.reading)
             predictions = replace(predictions, exposures=exposures)
-        monitor.add(features.values, features.places, predictions.reached, None)
+        if table.is_chunk or may_show_shift(tree, features.values, features.places):
+            monitor.add(features.values, features.places, predictions.reached, None)
         waiting = [Batch(kept, features, predictions)]
     monitor.report(table.name, settings.reading.strict)
     yield from waiting
+
+
+def predict_typed(tree: Model, features: Features, strict: bool = False) -> Predictions:
+    """Predict rows that need no reading, and compare them with training."""
+    made = _routed(tree, features, _output_columns(tree))
+    if may_show_shift(tree, features.values, features.places):
+        monitor = Monitor(tree)
+        monitor.add(features.values, features.places, made.reached, None)
+        monitor.report(FRAME, strict)
+    return made
 
 
 def as_frame(tree: Model, settings: Settings) -> pd.DataFrame:
@@ -121,28 +128,29 @@ def _encoded(tree: Model, table: Table, reading: ReadingOptions) -> Features:
     return Features(encode_features(table, schema, reading, places.tolist()), places)
 
 
-def _in_place(tree: Model, table: Table) -> Features | None:
-    """View a frame whose columns lie in one array of floats, and need no encoding."""
-    used = [tree.schema.columns[at] for at in tree.used_columns]
-    if table.is_chunk or not used or any(c.kind != "number" or c.percent for c in used):
+def _as_typed(tree: Model, frame: pd.DataFrame) -> Features | None:
+    """Take the columns that the tree uses, if the frame holds them as numbers under its names."""
+    place_of = {label: at for at, label in enumerate(frame.columns.tolist())}
+    places = [place_of.get(tree.schema.columns[at].name, -1) for at in tree.used_columns]
+    if min(places, default=-1) < 0 or len(place_of) < frame.shape[1]:
         return None
-    places = table.frame.columns.get_indexer(pd.Index([column.name for column in used]))
-    span = table.frame.iloc[:, places.min() : places.max() + 1]
-    if places.min() < 0 or any(dtype != np.float64 for dtype in span.dtypes):
-        return None
-    columns = [column.to_numpy() for _, column in span.items()]
-    if any(column.base is not columns[0].base for column in columns):
-        return None
-    values = stacked(columns, len(table))
-    has_infinity = threads.in_blocks(
-        lambda start, stop: np.isinf(values[:, start:stop]).any(), len(table), values.size
-    )
-    return None if any(has_infinity) else Features(values, places - places.min())
+    # A span of columns needs no copy if they lie in one array.
+    span = range(min(places), max(places) + 1)
+    is_dense = len(span) <= 2 * len(places)
+    if is_dense and (values := as_numbers(frame.iloc[:, span.start : span.stop])) is not None:
+        return Features(values, np.array(places) - span.start)
+    values = as_numbers(frame.iloc[:, places])
+    return None if values is None else Features(values, np.arange(len(places)))
 
 
 def _routed(tree: Model, features: Features, columns: Floats | None) -> Predictions:
-    """Predict by pointing the splits at the values, which is cheaper than moving them."""
-    places = np.full(len(tree.schema.columns) + 1, -1, np.int32)
+    """Predict by moving the values to the splits' columns or, if that is cheaper, the other way."""
+    shape = len(tree.schema.columns), features.values.shape[1]
+    if shape[0] * shape[1] < tree.n_nodes + _FEW_CELLS:
+        values = np.empty(shape)
+        values[tree.used_columns] = features.values[features.places]
+        return routing.predict(tree, values, columns)
+    places = np.full(shape[0] + 1, -1, np.int32)
     places[tree.used_columns] = features.places
     pointed = tree.nodes.replace(column=places[tree.nodes.column])
     return routing.predict(tree, features.values, columns, pointed)

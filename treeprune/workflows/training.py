@@ -1,6 +1,6 @@
 """Reads a training table, and says what defaults shaped its tree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,15 +14,17 @@ from treeprune.data.dataset import Dataset
 from treeprune.data.inference import infer_dataset
 from treeprune.data.leaks import suspect_columns
 from treeprune.data.new_tables import labelled
+from treeprune.data.schema import Column, Schema, Target
 from treeprune.errors import InputError, notices
 from treeprune.outcomes import OUTCOMES
 from treeprune.outcomes.classes import event_of
-from treeprune.outcomes.numbers import Numbers
 from treeprune.reading.expected import Expected
-from treeprune.reading.table import read_table
+from treeprune.reading.table import FRAME, read_table
 from treeprune.settings.algorithms import ALGORITHMS, Algorithm
+from treeprune.settings.options import ReadingOptions
 from treeprune.settings.run import Settings
 from treeprune.support.advice import option
+from treeprune.support.arrays import Floats
 from treeprune.support.figures import number
 from treeprune.support.text import listing
 from treeprune.workflows.decision import decided
@@ -68,20 +70,39 @@ def read_training(settings: Settings, algorithm: Algorithm | None = None) -> Tra
     data = infer_dataset(
         table, columns, reading, algorithm or ALGORITHMS[settings.growth.algorithm]
     )
-    kind, schema = OUTCOMES[data.schema.task], data.schema
-    kind.check_rows(data)
+    OUTCOMES[data.schema.task].check_rows(data)
     data = data.with_target(
-        group=group, **decided(schema.target, data.class_totals, settings.decision)
+        group=group, **decided(data.schema.target, data.class_totals, settings.decision)
     )
     data = with_constraints(data, columns, event_of(data.schema.target, data.class_totals))
     table = labelled(table, data, reading)
     data = data.with_target(time=time_column(table, data, settings.sampling, reading, columns.drop))
     data = with_blocking(data, table, reading)
+    return _inspected(data, table.place, reading)
+
+
+def typed_training(
+    values: Floats, names: Sequence[str], target: Target, targets: Floats
+) -> TrainingTable:
+    """Take columns of numbers that need no reading, in tie-breaking order, under the defaults."""
+    is_large = np.logical_or.reduce(abs(values) > 1, axis=1)
+    columns = (
+        Column(name, "number", shares=not own) for name, own in zip(names, is_large, strict=True)
+    )
+    data = Dataset(Schema(target, tuple(columns)), values, targets)
+    OUTCOMES[data.schema.task].check_rows(data)
+    return _inspected(data, lambda row: f"{FRAME}, row {row + 1}", ReadingOptions())
+
+
+def _inspected(
+    data: Dataset, place: Callable[[int], str], reading: ReadingOptions
+) -> TrainingTable:
+    """Warn of what may spoil the tree, and find any slips. `place` names a row."""
     _warn_of_trouble(data)
-    found = slips(data) if kind is Numbers and not reading.all_rows else []
+    found = slips(data) if data.schema.task == "regression" and not reading.all_rows else []
     for row in found:
         notices.warning(
-            f"{table.place(row)}: {schema.target.name} is {number(data.targets[row])}, far from "
+            f"{place(row)}: {data.schema.target.name} is {number(data.targets[row])}, far from "
             "that of all rows like it, so the row is left out. Correct it, or give "
             f"{option('all_rows', True)} to keep it."
         )
