@@ -9,7 +9,8 @@ from treeprune.settings.run import Settings
 )
 def compare(settings: Settings, as_json: bool) -> None:
     """Compare pruning methods on the same held-out rows, and recommend a tree."""
-    from treeprune.cli.output import check_paths, emit, save_report, save_tree
+    from treeprune.cli.output import check_paths, emit, save_tree
+    from treeprune.cli.runs import save_report
     from treeprune.export.results import check_results_path, comparison_results
     from treeprune.render.json.results import comparison_object
     from treeprune.render.terminal import comparison as tables

@@ -12,8 +12,8 @@ from treeprune.settings.run import Settings
 def edit(settings: Settings, as_json: bool) -> None:
     """Set a split, grow again below it, or round the thresholds of a saved tree."""
     from treeprune.cli.output import check_paths, emit, load_tree, save_tree
-    from treeprune.render.json.changes import edited_object
-    from treeprune.render.terminal.changes import edit_sections
+    from treeprune.render.json.edits import edited_object
+    from treeprune.render.terminal.edits import edit_sections
     from treeprune.workflows.edit import edit
 
     tree = load_tree(settings)

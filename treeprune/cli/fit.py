@@ -14,7 +14,8 @@ from treeprune.settings.run import Settings
 )
 def fit(settings: Settings, as_json: bool) -> None:
     """Find the best readable tree, and estimate how it will score on new rows."""
-    from treeprune.cli.output import check_paths, emit, save_run
+    from treeprune.cli.output import check_paths, emit
+    from treeprune.cli.runs import save_run
     from treeprune.render.json.results import fitted_object
     from treeprune.render.terminal.fitting import fit_sections
     from treeprune.workflows.fit import fit

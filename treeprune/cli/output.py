@@ -9,15 +9,11 @@ from msgspec import structs
 from rich.console import RenderableType
 
 from treeprune.errors import InputError, notices
-from treeprune.render.json.results import pruned_object
-from treeprune.render.terminal.pruning import pruning_sections
 from treeprune.render.terminal.style import Screen
 from treeprune.settings.run import Settings
 from treeprune.support.files import STANDARD_STREAM, check_outputs, write_file
 from treeprune.tree import file
 from treeprune.tree.model import Model
-from treeprune.workflows.compare import Comparison
-from treeprune.workflows.runs import Run
 
 
 def load_tree(settings: Settings) -> Model:
@@ -35,7 +31,7 @@ def check_paths(
     check_outputs([*outputs, STANDARD_STREAM if as_json else None], [*inputs, *recorded])
 
 
-def print_json(value: object) -> None:
+def _print_json(value: object) -> None:
     text = msgspec.json.format(msgspec.json.encode(value, enc_hook=float))
     write_file(STANDARD_STREAM, [text, "\n"])
 
@@ -48,7 +44,7 @@ def emit(
 ) -> None:
     """Print the result. Tables make way for a file that is written to standard output."""
     if as_json:
-        print_json(json_object())
+        _print_json(json_object())
         return
     displaced = STANDARD_STREAM in (settings.output, settings.results, settings.report)
     console = Screen(file=sys.stderr if displaced else sys.stdout)
@@ -63,30 +59,3 @@ def save_tree(tree: Model, path: Path | None) -> None:
     file.save(tree, path)
     if path != STANDARD_STREAM:
         notices.info(f"Saved the tree to {path}.")
-
-
-def save_report(result: Run | Comparison, settings: Settings) -> None:
-    if settings.report is None:
-        return
-    from treeprune.render.report.page import report
-
-    write_file(settings.report, report(result, settings))
-    if settings.report != STANDARD_STREAM:
-        notices.info(f"Wrote the report to {settings.report}.")
-
-
-def save_run(run: Run, settings: Settings) -> None:
-    _ = run.before, run.after  # scored first, so that a bad test file leaves nothing written
-    save_tree(run.tree, settings.output)
-    save_report(run, settings)
-
-
-def deliver(result: Run, settings: Settings, as_json: bool) -> None:
-    """Save and show the result of grow or prune. Files come first, in case a pipe closes."""
-    save_run(result, settings)
-    emit(
-        settings,
-        as_json,
-        lambda: pruned_object(result, settings.explain),
-        lambda: pruning_sections(result, settings.explain),
-    )

@@ -1,5 +1,8 @@
+import sys
+
 from treeprune.cli.command import command
 from treeprune.settings.run import Settings
+from treeprune.support import progress
 
 
 @command(
@@ -19,4 +22,6 @@ def predict(settings: Settings, as_json: bool) -> None:
     check_paths(settings, [output], tree=tree)
     check_outputs([output], [settings.tree])
     write = predictions_json if as_json else predictions_csv
+    if output == STANDARD_STREAM and sys.stdout.isatty():  # a bar would overwrite predictions
+        progress.watcher.set(None)
     write_file(output, write(tree, predict(tree, settings), settings))

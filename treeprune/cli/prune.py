@@ -9,7 +9,8 @@ from treeprune.settings.run import Settings
 )
 def prune(settings: Settings, as_json: bool) -> None:
     """Prune a saved tree, and show it before and after."""
-    from treeprune.cli.output import check_paths, deliver, load_tree
+    from treeprune.cli.output import check_paths, load_tree
+    from treeprune.cli.runs import deliver
     from treeprune.support.files import check_outputs
     from treeprune.workflows.prune import prune
 

@@ -10,8 +10,8 @@ from treeprune.settings.run import Settings
 def refit(settings: Settings, as_json: bool) -> None:
     """Keep a tree's splits, and take its counts and predictions from a new table."""
     from treeprune.cli.output import check_paths, emit, load_tree, save_tree
-    from treeprune.render.json.changes import refitted_object
-    from treeprune.render.terminal.changes import refit_sections
+    from treeprune.render.json.edits import refitted_object
+    from treeprune.render.terminal.edits import refit_sections
     from treeprune.workflows.refit import refit
 
     tree = load_tree(settings)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
+from functools import partial
 from time import monotonic
 from typing import TextIO
 
@@ -69,10 +70,13 @@ def session(quiet: bool) -> Iterator[None]:
     handler, level = _Notices(), notices.level
     notices.addHandler(handler)
     notices.setLevel(logging.WARNING if quiet else logging.INFO)
-    token = progress.watcher.set(None if quiet else _bar if sys.stderr.isatty() else _log)
+    bars = ExitStack()  # an error can leave a task open, and its bar must still go
+    watcher = partial(_bar, bars) if sys.stderr.isatty() else _log
+    token = progress.watcher.set(None if quiet else watcher)
     spelling = uses_flags.set(True)
     try:
-        yield
+        with bars:
+            yield
         sys.stdout.flush()
     except InputError as error:
         tell(str(error), "Error: ", "red")
@@ -93,11 +97,11 @@ def session(quiet: bool) -> Iterator[None]:
 
 
 @contextmanager
-def _bar(description: str, total: float) -> Iterator[progress.Advance]:
+def _bar(bars: ExitStack, description: str, total: float) -> Iterator[progress.Advance]:
     from rich.console import Console
     from rich.progress import Progress
 
-    bar = Progress(console=Console(stderr=True), transient=True)
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
     task, start = bar.add_task(description, total=total), monotonic()
 
     def advance(amount: float) -> None:
@@ -105,7 +109,7 @@ def _bar(description: str, total: float) -> Iterator[progress.Advance]:
         if not bar.live.is_started and monotonic() - start > _PATIENCE:
             stack.enter_context(bar)
 
-    with ExitStack() as stack:
+    with bars.enter_context(ExitStack()) as stack:
         yield advance
 
 

@@ -5,7 +5,6 @@ from math import log, sqrt
 from typing import Annotated, Self
 
 import numpy as np
-import pandas as pd
 from msgspec import Meta, Struct
 
 from treeprune.data.hashing import cell_hashes, packed, row_hashes, unpacked
@@ -66,7 +65,7 @@ def _are_copies(values: Floats, first: Ints, sizes: Ints) -> Mask:
         (cell_hashes(distinct, np.array([at]))[0] for at in range(len(values))), np.uint64(0)
     )
     for at, own in enumerate(counts):
-        near = distinct.shape[1] - len(pd.unique(whole - cell_hashes(distinct, np.array([at]))[0]))
+        near = distinct.shape[1] - len(np.unique(whole - cell_hashes(distinct, np.array([at]))[0]))
         agreement = float(np.mean(own - 1)) / rows
         expected += near * (1 if agreement > _FEW_VALUED else agreement)
     return repeated & is_surprising(int(repeated.sum()), expected)
@@ -74,6 +73,8 @@ def _are_copies(values: Floats, first: Ints, sizes: Ints) -> Mask:
 
 def _value_counts(column: Floats) -> Ints:
     """Count, for each row, the rows that have its value."""
+    import pandas as pd  # late, as every saved tree has a sketch, and most commands need no more
+
     codes = pd.factorize(column, use_na_sentinel=False)[0]
     return np.bincount(codes)[codes].astype(np.int32)
 

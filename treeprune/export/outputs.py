@@ -1,6 +1,6 @@
 """The columns that an export gives for a row, named as `predict` names them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from treeprune.errors import InputError
 from treeprune.support.advice import option, suggestion
@@ -27,3 +27,15 @@ def chosen_columns(tree: Model, words: Sequence[str]) -> list[str]:
             raise InputError(f"{option('columns')}: a {tree.task} tree has no {word!r}. {advice}")
         chosen += found
     return list(dict.fromkeys(chosen))
+
+
+def renamed(kept: list[str], own: list[str]) -> Iterator[str]:
+    """Rename kept columns that clash with ours, since scripts look for those by name."""
+    reserved = {name.casefold() for name in own}
+    taken = reserved | {name.casefold() for name in kept}
+    for name in kept:
+        if name.casefold() in reserved:
+            while name.casefold() in taken:
+                name = f"input_{name}"
+            taken.add(name.casefold())
+        yield name

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from treeprune.errors import quiet
+from treeprune.export.outputs import renamed
 from treeprune.reading.cells import cell_text
 from treeprune.reading.numbers import number_text
 from treeprune.settings.run import Settings
@@ -151,18 +152,6 @@ def _figure_text(value: float) -> str:
 def _pieces(batch: Batch) -> Iterator[slice]:
     starts = range(0, len(batch.predictions.reached), _PIECE_ROWS)
     return (slice(start, start + _PIECE_ROWS) for start in starts)
-
-
-def renamed(kept: list[str], own: list[str]) -> Iterator[str]:
-    """Rename kept columns that clash with ours, since scripts look for those by name."""
-    reserved = {name.casefold() for name in own}
-    taken = reserved | {name.casefold() for name in kept}
-    for name in kept:
-        if name.casefold() in reserved:
-            while name.casefold() in taken:
-                name = f"input_{name}"
-            taken.add(name.casefold())
-        yield name
 
 
 def _texts(column: pd.Series) -> list[str]:

@@ -46,8 +46,8 @@ class C45(Splitter):
 
     def finish(self, nodes: Nodes, sample: Sample) -> Nodes:
         """Drop the subtrees that save no training errors, and move cuts onto real values."""
-        factors = self.criterion.cost_factors
-        counts = nodes.stats if factors is None else nodes.stats * factors
+        factors, counts = self.criterion.cost_factors, np.asarray(nodes.stats)
+        counts = counts if factors is None else counts * factors
         errors = counts.sum(axis=1) - counts.max(axis=1)
         nodes = nodes.collapse(nodes.sum_leaves(errors) >= errors - 0.001, "no gain")
         threshold = nodes.threshold.copy()

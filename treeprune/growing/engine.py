@@ -13,9 +13,11 @@ from treeprune.growing.splitter import Splitter
 from treeprune.kernels.routing import Router
 from treeprune.kernels.search import first_best
 from treeprune.limits import MAX_COUNTS, MAX_NODES
+from treeprune.outcomes.classes import DENSE_CLASSES
 from treeprune.support import progress
 from treeprune.support.advice import option
 from treeprune.support.arrays import Ints
+from treeprune.support.sparse import SparseRows
 from treeprune.tree.nodes import SHARED, STOPS, Nodes
 
 # Small trees are grown side by side, up to this many cells, to share the cost of each level.
@@ -23,6 +25,8 @@ _BATCH_CELLS = 1 << 21
 # Shared rows multiply with depth. A level may hold this many cells, or twice the table.
 _SHARED_CELLS = 1 << 24
 
+# A level with more counts than this, of many classes, is mostly of small nodes with few of them.
+_DENSE_CELLS = 500_000
 _PURE, _EMPTY, _SMALL, _DEEP, _NO_SPLIT, _NO_GAIN = map(
     STOPS.index, ("pure", "empty", "too small", "max depth", "no split", "no gain")
 )
@@ -144,6 +148,7 @@ def _divide(level: Level, splits: Splits, splitter: Splitter, room: int) -> Divi
 
 
 def record(level: Level, splits: Splits, reason: Ints) -> Nodes:
+    is_sparse = level.stats.shape[1] > DENSE_CLASSES and level.stats.size > _DENSE_CELLS
     return Nodes(
         **splits.arrays,
         ids=np.empty(len(level), np.int32),
@@ -152,7 +157,7 @@ def record(level: Level, splits: Splits, reason: Ints) -> Nodes:
         reason=reason,
         # Views, so that the level's own arrays stay writable, as the kernels require.
         weight=level.size.view(),
-        stats=level.stats.view(),
+        stats=SparseRows.of(level.stats) if is_sparse else level.stats.view(),
     )
 
 

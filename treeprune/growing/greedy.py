@@ -16,10 +16,12 @@ from treeprune.tree.nodes import Nodes
 # Trees of this many cells each get a thread. Smaller ones are grown in batches, and larger ones
 # have enough work in each level to share.
 _MIDDLING = range(500_000, 4_000_000)
+# A second set of sorted lists with more cells than this costs more in memory than it saves in time.
+_MOST_KEPT = 20_000_000
 
 
 def grow_each(data: Dataset, recipe: Recipe, subsets: list[Ints]) -> Iterator[Model]:
-    table = Presorted(data, once=len(subsets) == 1)
+    table = Presorted(data, keeps=len(subsets) > 1 and data.values.size <= _MOST_KEPT)
     new_splitter = partial(splitter_for, table, recipe)
     cells = len(data) * (len(data.values) + data.schema.n_classes)
 

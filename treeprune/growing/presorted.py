@@ -28,25 +28,25 @@ class Sample:
 
 
 class Presorted:
-    """With `once`, the first growth on all the rows takes the sorted lists instead of a copy."""
+    """Unless it `keeps` the sorted lists, it sorts again for each growth, in half the memory."""
 
-    def __init__(self, data: Dataset, *, once: bool = False) -> None:
-        self.data, self.columns, self._once = data, data.schema.columns, once
+    def __init__(self, data: Dataset, *, keeps: bool = True) -> None:
+        self.data, self.columns, self._keeps = data, data.schema.columns, keeps
         self.values = _as_searched(data)
         self.n_codes = np.array([column.n_codes for column in self.columns], np.int32)
         self.most_codes = int(self.n_codes.max(initial=0))
         self.is_category = np.array([column.kind == "category" for column in self.columns], bool)
         self.is_ordered = np.array([column.ordered for column in self.columns], bool)
+        self._marks = (data.targets == 1).view(np.uint8)
         self._lists: Ints | None = None
 
     def lists_for(self, samples: list[Sample]) -> Ints:
         """Make fresh lists for a level whose nodes are the samples."""
-        master = self.sorted_lists()
-        n_columns, n_rows = master.shape
-        if self._once and len(samples) == 1 and np.array_equal(samples[0].rows, np.arange(n_rows)):
-            self._lists = None
-            return master
+        n_columns, n_rows = self.values.shape
+        if not self._keeps and len(samples) == 1 and len(samples[0].rows) == n_rows:
+            return self._sorted()
         result = np.empty((n_columns, sum(len(sample.rows) for sample in samples)), np.int64)
+        master = self.sorted_lists() if self._keeps else None
         moves, spans, start = [], [], 0
         for sample in samples:
             spans.append(slice(start, start + len(sample.rows)))
@@ -54,26 +54,33 @@ class Presorted:
             moves[-1][sample.rows] = np.arange(start, start := start + len(sample.rows))
 
         def select(first: int, stop: int) -> None:
+            source = (
+                np.empty((stop - first, n_rows), np.int64) if master is None else master[first:stop]
+            )
+            if master is None:
+                self._sort(first, source)
             for move, span in zip(moves, spans, strict=True):
-                lists.select(master[first:stop], move, result[first:stop, span])
+                lists.select(source, move, result[first:stop, span])
 
-        threads.in_blocks(select, n_columns, master.size * len(samples))
+        threads.in_blocks(select, n_columns, self.values.size * len(samples))
         return result
 
     def sorted_lists(self) -> Ints:
         if self._lists is None:
-            result = np.empty(self.values.shape, np.int64)
-            marks = (self.data.targets == 1).view(np.uint8)
-
-            def sort(first: int, stop: int) -> None:
-                for column in range(first, stop):
-                    lists.sort_column(
-                        np.ascontiguousarray(self.values[column]), marks, result[column]
-                    )
-
-            threads.in_blocks(sort, len(result), result.size)
-            self._lists = result
+            self._lists = self._sorted()
         return self._lists
+
+    def _sorted(self) -> Ints:
+        result = np.empty(self.values.shape, np.int64)
+        threads.in_blocks(
+            lambda first, stop: self._sort(first, result[first:stop]), len(result), result.size
+        )
+        return result
+
+    def _sort(self, first: int, words: Ints) -> None:
+        """Fill these lists with those of the columns from `first` on."""
+        for column, own in enumerate(words, first):
+            lists.sort_column(np.ascontiguousarray(self.values[column]), self._marks, own)
 
 
 def _as_searched(data: Dataset) -> Floats:

@@ -18,10 +18,12 @@ from treeprune.outcomes.scores import Pool, Score
 from treeprune.settings.fields import CriterionName, Loss, Task
 from treeprune.support.arrays import Floats, Ints, Mask, ranges
 from treeprune.support.figures import rate_text, texts_of, value_texts, weight_text
+from treeprune.support.sparse import Matrix
 
 # A field of every node's record in the tree file, by name.
 Fields: TypeAlias = dict[str, list[Any]]
 
+_BATCH_CELLS = 200_000
 ESTIMATED = "are the tree's estimates, not those of the training rows alone."
 
 
@@ -95,10 +97,14 @@ class Outcome(ABC):
     criterion: CriterionName
     parent: Ints
     weight: Floats
-    stats: Floats
+    held_stats: Matrix
     # Outputs to give in place of those that follow from `stats`.
     estimates: Floats | None
     follow_up: FollowUp | None = None
+
+    @cached_property
+    def stats(self) -> Floats:
+        return np.asarray(self.held_stats)
 
     # Predictions
 
@@ -110,6 +116,15 @@ class Outcome(ABC):
         outputs, empty = self.own_outputs(), self.weight == 0
         outputs[empty] = outputs[self.parent[empty]]
         return outputs
+
+    def outputs_at(self, at: Ints) -> Floats:
+        """Give these nodes' outputs. With many classes, that spares working out all the others'."""
+        return self.outputs[at]
+
+    def batches(self, at: Ints) -> list[Ints]:
+        """Part these nodes into runs whose outputs take little room."""
+        step = _BATCH_CELLS // (len(self.target.classes) or 1)
+        return [at[first : first + step] for first in range(0, len(at) or 1, step)]
 
     @cached_property
     def decisions(self) -> NDArray[Any]:
@@ -231,7 +246,7 @@ class Outcome(ABC):
     @abstractmethod
     def from_fields(
         cls, target: Target, field: Callable[[str], list[Any]]
-    ) -> tuple[Floats, Floats]:
+    ) -> tuple[Floats, Matrix]:
         """Read the nodes' weights and statistics back."""
 
     @classmethod

@@ -35,14 +35,23 @@ from treeprune.outcomes.ranking import Ranking, mean_auc
 from treeprune.outcomes.scores import Pool, Score, confusion, ratio
 from treeprune.reading.numbers import number_text
 from treeprune.settings.fields import Loss
-from treeprune.support.arrays import Floats, Ints, Mask, as_runs, from_runs, whole_if_exact
+from treeprune.support.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    as_runs,
+    from_runs,
+    starts_of,
+    whole_if_exact,
+)
 from treeprune.support.figures import percent, texts_of
+from treeprune.support.sparse import Matrix, SparseRows
 from treeprune.support.text import clipped, visible
 
 # A class with more than this share of the weight leaves accuracy little to tell.
 _DOMINANT = 2 / 3
 # With more classes than this, a node's record lists only those that it has.
-_DENSE_CLASSES = 12
+DENSE_CLASSES = 12
 # A terminal has room for the shares of this many classes, with this many cells for their names.
 _SHARE_COLUMNS, _WIDEST_NAMES = 4, 18
 # What a row adds to its node's impurity, by its class's share there.
@@ -58,21 +67,26 @@ class Classes(Outcome):
     figures = ("accuracy", "sse", "cost", "auc", "log_loss", "precision", "recall")
     leaf_figure = "accuracy"
 
-    @property
-    def counts(self) -> Floats:
-        """The training weight of each class in each node."""
-        return self.stats
+    @cached_property
+    def counts(self) -> SparseRows:
+        """The training weight of each class that each node has."""
+        return SparseRows.of(self.held_stats)
+
+    @cached_property
+    def totals(self) -> Floats:
+        """The training weight of each class."""
+        return self.held_stats[0]
 
     @property
-    def costed_counts(self) -> Floats:
+    def costed_counts(self) -> SparseRows:
         """The counts as growth saw them, which is with costs as class weights."""
-        factors = cost_weights(self.target, self.counts[0])
-        return self.counts if factors is None else self.counts * factors
+        factors = cost_weights(self.target, self.totals)
+        return self.counts if factors is None else self.counts.times(factors)
 
     @property
     def event(self) -> int | None:
         """The class whose rate matters: the positive one, or else the rarer of two."""
-        return event_of(self.target, self.counts[0])
+        return event_of(self.target, self.totals)
 
     @cached_property
     def _costs(self) -> Floats | None:
@@ -85,11 +99,27 @@ class Classes(Outcome):
     def minority_weights(self) -> tuple[Floats, Floats]:
         """Weigh each node, and its rows outside the majority: the textbooks' n and e."""
         counts = self.costed_counts
-        weights = class_totals(counts)
-        return weights, np.maximum(weights - counts.max(axis=1), 0)
+        weights = counts.sums()
+        return weights, np.maximum(weights - counts.largest(), 0)
 
     def own_outputs(self) -> Floats:
-        return self.counts / np.where(self.weight == 0, 1, self.weight)[:, None]
+        shares = np.array(self.held_stats)
+        shares /= np.where(self.weight == 0, 1, self.weight)[:, None]
+        return shares
+
+    def outputs_at(self, at: Ints) -> Floats:
+        if self.estimates is not None:
+            return self.estimates[at]
+        sources = np.where(self.weight[at] > 0, at, self.parent[at])
+        return np.asarray(self.held_stats[sources]) / self.weight[sources, None]
+
+    @cached_property
+    def decisions(self) -> Ints:
+        if not isinstance(self.held_stats, SparseRows):
+            return self.decide(self.outputs)
+        return np.concatenate(
+            [self.decide(self.outputs_at(at)) for at in self.batches(np.arange(len(self.weight)))]
+        )
 
     def decide(self, outputs: Floats) -> Ints:
         """Choose the likeliest class or, given costs, the cheapest. The first wins a tie."""
@@ -122,10 +152,8 @@ class Classes(Outcome):
 
     def impurities(self) -> Floats:
         counts = self.costed_counts
-        node, label = np.nonzero(counts)
-        weights = counts[node, label]
-        each = _IMPURITIES[self.criterion](weights / np.bincount(node, weights)[node])
-        return np.bincount(node, weights * each, len(counts)).astype(np.float64)
+        each = _IMPURITIES[self.criterion](counts.values / counts.sums()[counts.rows])
+        return counts.sums(each)
 
     def training_losses(self, loss: Loss = "errors") -> Floats:
         if loss == "impurity":
@@ -137,7 +165,7 @@ class Classes(Outcome):
     def losses_on(
         self, data: Dataset, routed: Iterable[Pieces], loss: Loss, unit: float = 1.0
     ) -> NodeLosses:
-        return self._node_losses(self.counts_of(data, routed), loss)
+        return self._node_losses(SparseRows.of(self.counts_of(data, routed)), loss)
 
     def row_losses(self, made: Predictions, data: Dataset, loss: Loss = "errors") -> Floats:
         return _losses(loss, self._costs, made, data.labels)
@@ -180,9 +208,8 @@ class Classes(Outcome):
 
     def training_score(self, rows: int, is_leaf: Mask) -> Score:
         leaves = np.flatnonzero(is_leaf)
-        place, actual = np.nonzero(self.counts[leaves])
-        node = leaves[place]
-        return self._score(rows, self._at(node), actual, self.counts[node, actual])
+        cells = self.counts[leaves]
+        return self._score(rows, self._at(leaves[cells.rows]), cells.columns, cells.values)
 
     @classmethod
     def pooled(cls, folds: Pool, data: Dataset) -> Score:
@@ -192,64 +219,71 @@ class Classes(Outcome):
         return Score(folds.rows, folds.weight, **figures)
 
     def node_figures(self, rows: Routed | None = None) -> dict[str, Floats]:
-        counts = self.counts_of(*rows) if rows else self._real_counts
-        weight = counts.sum(axis=1)
+        counts = SparseRows.of(self.counts_of(*rows)) if rows else self._real_counts
+        weight = counts.sums()
         figures = {"weight": weight, "accuracy": per_weight(self._right(counts), weight)}
         if (event := self.event) is None:
             return figures
-        low, high = wilson_interval(counts[:, event], weight)
-        rate = per_weight(counts[:, event], weight)
-        return figures | {
-            "events": counts[:, event],
-            "rate": rate,
-            "rate_low": low,
-            "rate_high": high,
-        }
+        events = counts.sums(counts.columns == event)
+        (low, high), rate = wilson_interval(events, weight), per_weight(events, weight)
+        return figures | {"events": events, "rate": rate, "rate_low": low, "rate_high": high}
 
     @property
     def risks(self) -> Floats | None:
         return None if self.event is None else self.outputs[:, self.event]
 
     @property
-    def _real_counts(self) -> Floats:
-        counted = np.array(self.target.counted_class_weights or [1.0])
-        return self.counts / np.where(counted > 0, counted, 1)
+    def _real_counts(self) -> SparseRows:
+        if not (counted := np.array(self.target.counted_class_weights)).size:
+            return self.counts
+        return self.counts.times(1 / np.where(counted > 0, counted, 1))
 
     def fields(self, nodes: slice) -> Fields:
-        counts = self.counts[nodes]
-        if counts.shape[1] <= _DENSE_CLASSES:
+        counts = self.held_stats[nodes]
+        if counts.shape[1] <= DENSE_CLASSES:
             return {"counts": list(zip(*whole_if_exact(counts).T.tolist(), strict=True))}
-        node, label = np.nonzero(counts)
-        lengths = np.bincount(node, minlength=len(counts))
-        listed = as_runs(whole_if_exact(counts[node, label]), lengths)
-        return {"counts": listed, "classes": as_runs(label, lengths)}
+        cells = SparseRows.of(counts)
+        lengths = np.diff(cells.starts)
+        listed = as_runs(whole_if_exact(cells.values), lengths)
+        return {"counts": listed, "classes": as_runs(cells.columns, lengths)}
 
     @classmethod
     def from_fields(
         cls, target: Target, field: Callable[[str], list[Any]]
-    ) -> tuple[Floats, Floats]:
+    ) -> tuple[Floats, Matrix]:
         n_classes = len(target.classes)
         lengths, listed = from_runs(field("counts"), np.float64)
-        if n_classes <= _DENSE_CLASSES:
+        if n_classes <= DENSE_CLASSES:
             Damaged.unless(np.all(lengths == n_classes), "a node lacks a count for each class")
-            counts = listed.reshape(-1, n_classes)
-        else:
-            n_labels, labels = from_runs([labels or () for labels in field("classes")], np.int32)
-            agree = np.all(n_labels == lengths) and np.all(labels < n_classes)
-            Damaged.unless(agree, "counts and classes differ")
-            counts = np.zeros((len(lengths), n_classes))
-            counts[np.repeat(np.arange(len(lengths)), lengths), labels] = listed
-        return class_totals(counts), counts
+            return class_totals(counts := listed.reshape(-1, n_classes)), counts
+        n_labels, labels = from_runs([labels or () for labels in field("classes")], np.int32)
+        agree = np.all(n_labels == lengths) and np.all(labels < n_classes)
+        Damaged.unless(agree, "counts and classes differ")
+        cells = SparseRows(starts_of(lengths), labels, listed, n_classes)
+        is_listed_once = np.all(np.diff(cells.rows * n_classes + labels) > 0) and np.all(listed)
+        Damaged.unless(is_listed_once, "a node's classes are out of order, or have no weight")
+        return cells.sums(), cells
 
     def check(self, is_leaf: Mask) -> None:
-        off = abs(self._sum_up(self.counts * is_leaf[:, None]) - self.counts)
-        Damaged.unless(np.all(off <= 1e-6 * self.weight[:, None]), "class counts do not add up")
+        for at in self.batches(np.arange(len(self.weight))):
+            first, stop = np.searchsorted(self.parent, [at[0], at[-1] + 1])
+            children = self.counts[first:stop]
+            off = np.asarray(self.held_stats[at]) * ~is_leaf[at, None]
+            parents = self.parent[first:stop][children.rows] - at[0]
+            np.subtract.at(
+                off.ravel(), parents * np.int64(off.shape[1]) + children.columns, children.values
+            )
+            adds_up = np.all(abs(off) <= 1e-6 * self.weight[at, None])
+            Damaged.unless(adds_up, "class counts do not add up")
         if (shares := self.estimates) is not None:
             are_shares = np.all(shares >= 0) and np.allclose(shares.sum(axis=1), 1)
             Damaged.unless(are_shares, "estimates are not probabilities")
 
     def described(self, at: Ints) -> Fields:
-        return {"probabilities": self.outputs[at].tolist(), "counts": self.counts[at].tolist()}
+        return {
+            "probabilities": self.outputs_at(at).tolist(),
+            "counts": np.asarray(self.held_stats[at]).tolist(),
+        }
 
     def answers(self, at: Ints) -> list[str]:
         classes = self.target.classes
@@ -259,13 +293,17 @@ class Classes(Outcome):
         return [names[label] for label in self.decisions[at].tolist()]
 
     def certainties(self, at: Ints) -> list[str]:
-        return texts_of(percent, self.outputs[at, self.decisions[at]])
+        chances = (
+            self.outputs_at(own)[np.arange(len(own)), self.decisions[own]]
+            for own in self.batches(at)
+        )
+        return texts_of(percent, np.concatenate(list(chances)))
 
     def outline_columns(self, at: Ints) -> list[list[str]]:
         names, columns = self._short_names, [self.weight_column(at), self.class_column(at)]
         if len(names) > _SHARE_COLUMNS or cell_len("".join(names)) > _WIDEST_NAMES:
             return [*columns, ["share", *self.certainties(at)]]
-        shares = zip(names, self.outputs[at].T, strict=True)
+        shares = zip(names, self.outputs_at(at).T, strict=True)
         return [*columns, *([name, *texts_of(percent, own)] for name, own in shares)]
 
     def class_column(self, at: Ints) -> list[str]:
@@ -296,15 +334,12 @@ class Classes(Outcome):
     def colour_scale(self) -> Floats | None:
         return None
 
-    def _right(self, counts: Floats) -> Floats:
-        return counts[np.arange(len(counts)), self.decisions]
+    def _right(self, counts: SparseRows) -> Floats:
+        return counts.sums(counts.columns == self.decisions[counts.rows])
 
-    def _node_losses(self, counts: Floats, loss: Loss) -> NodeLosses:
-        node, actual = np.nonzero(counts)
-        made = self._at(node)
-        weights, each = counts[node, actual], _losses(loss, self._costs, made, actual)
-        sums = (np.bincount(node, weights * each**power, len(counts)) for power in range(3))
-        return NodeLosses(*(total.astype(np.float64) for total in sums))
+    def _node_losses(self, counts: SparseRows, loss: Loss) -> NodeLosses:
+        each = _losses(loss, self._costs, self._at(counts.rows), counts.columns)
+        return NodeLosses(counts.sums(), counts.sums(each), counts.sums(each**2))
 
     def _at(self, node: Ints) -> Predictions:
         return Predictions(node, node, self.outputs, self.weight, self.decisions)
@@ -321,8 +356,8 @@ class Classes(Outcome):
         score = Score(rows, weight, float(np.average(made.values == actual, weights=weights)))
         score.sse, score.log_loss = total("brier"), total("log") / weight
         score.cost = total("errors", np.array(costs)) if costs else None
-        score.base_rate = float(weights[actual == self.counts[0].argmax()].sum() / weight)
-        if ranked or len(self.target.classes) == 2 or is_imbalanced(self.counts[0]):
+        score.base_rate = float(weights[actual == self.totals.argmax()].sum() / weight)
+        if ranked or len(self.target.classes) == 2 or is_imbalanced(self.totals):
             score.auc = mean_auc(made, actual, weights)
         if event is not None:
             is_event, called = actual == event, made.values == event

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from treeprune.kernels.concordance import pair_weights
+from treeprune.kernels.survival import kaplan_meier, pair_weights
 from treeprune.outcomes.scores import ratio
 from treeprune.support.arrays import Floats, Ints
 
@@ -48,9 +47,7 @@ class Curves(NamedTuple):
     def of(cls, follow_up: FollowUp, count: int) -> "Curves":
         """Estimate a curve for each of so many nodes."""
         node, times, events, censored = follow_up.merged()
-        at_risk = pd.Series((events + censored)[::-1]).groupby(node[::-1]).cumsum().to_numpy()[::-1]
-        survival = pd.Series(1 - events / at_risk).groupby(node).cumprod().to_numpy()
-        return cls(count, node, times, survival.astype(np.float64))
+        return cls(count, node, times, kaplan_meier(node.astype(np.int64), events, censored))
 
     def at(self, time: float) -> Floats:
         """Read each curve at a time. Beyond its last, it stays level."""

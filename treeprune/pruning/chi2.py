@@ -33,11 +33,12 @@ def chi_squared(tree: Model) -> tuple[Floats, Floats]:
     Empty branches and absent classes are dropped. χ² = n · (Σ cell² / (row · column) − 1).
     """
     nodes, counts = tree.nodes, tree.outcome_as(Classes).counts
-    child, label = np.nonzero(counts[1:])
-    child += 1
-    parent, cell = nodes.parent[child], counts[child, label]
-    terms = cell / nodes.weight[child] * (cell / counts[parent, label])
+    below_root = slice(counts.starts[1], None)
+    child, cell = counts.rows[below_root], counts.values[below_root]
+    parent, places = nodes.parent[child], counts.rows * counts.width + counts.columns
+    in_parent = np.searchsorted(places, places[below_root] - (child - parent) * counts.width)
+    terms = cell / nodes.weight[child] * (cell / counts.values[in_parent])
     excess = np.bincount(parent, terms, len(nodes)) - 1.0
-    branches, classes = nodes.sum_children(nodes.weight > 0), np.count_nonzero(counts, axis=1)
+    branches, classes = nodes.sum_children(nodes.weight > 0), np.diff(counts.starts)
     freedom = np.maximum(branches - 1, 0) * np.maximum(classes - 1, 0)
     return np.where(excess > 1e-14, nodes.weight * excess, 0), freedom

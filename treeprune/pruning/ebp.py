@@ -33,7 +33,7 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
         return Verdict(tree, rule, cut, {"as leaf": as_leaf, "as subtree": as_tree}, settings)
 
     train = evidence.rows(Part.TRAIN, "ebp", f"Or use {option('raising', False)}.")
-    factors = cost_weights(tree.schema.target, outcome.counts[0])
+    factors = cost_weights(tree.schema.target, outcome.totals)
     raiser = Raiser(
         train.values, train.labels, train.weights,
         np.ones(tree.schema.n_classes) if factors is None else factors, confidence, z,

@@ -9,6 +9,7 @@ from treeprune.pruning.evidence import Evidence
 from treeprune.pruning.verdict import Verdict, at_most, pruned_subtree_costs
 from treeprune.settings.algorithms import ALGORITHMS
 from treeprune.support.arrays import Floats
+from treeprune.support.sparse import SparseRows
 from treeprune.tree.model import Model
 
 
@@ -24,14 +25,13 @@ def judge(tree: Model, evidence: Evidence) -> Verdict:
     )
 
 
-def _label_bits(counts: Floats) -> Floats:
+def _label_bits(counts: SparseRows) -> Floats:
     """Work out the Krichevsky–Trofimov code length of each node's labels."""
     from scipy.special import gammaln
 
-    half = counts.shape[1] / 2
-    node, label = np.nonzero(counts)
-    each = np.bincount(node, gammaln(counts[node, label] + 0.5) - gammaln(0.5), len(counts))
-    return np.asarray(gammaln(counts.sum(axis=1) + half) - gammaln(half) - each) / log(2)
+    half = counts.width / 2
+    each = np.bincount(counts.rows, gammaln(counts.values + 0.5) - gammaln(0.5), len(counts))
+    return np.asarray(gammaln(counts.sums() + half) - gammaln(half) - each) / log(2)
 
 
 def _test_bits(tree: Model) -> Floats:

@@ -10,7 +10,7 @@ from treeprune.tree.model import Model
 
 def judge(tree: Model, evidence: Evidence) -> Verdict:
     m, prior = evidence.options.m, evidence.options.prior
-    counts = tree.outcome_as(Classes).costed_counts
+    counts = np.asarray(tree.outcome_as(Classes).costed_counts)
     n = counts.sum(axis=1)
     shares = counts[0] / n[0] if prior == "root" else 1 / tree.schema.n_classes
     static = 1 - np.max(counts + m * shares, axis=1) / np.where(n + m > 0, n + m, 1)

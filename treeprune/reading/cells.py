@@ -4,6 +4,7 @@ from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -37,7 +38,10 @@ class Cells:
             # As objects, True would equal 1, and lists would have no hash.
             column = column.map(cell_text, na_action="ignore")
         codes, distinct = pd.factorize(column)
-        written = [cell_text(value).strip(" \0") for value in distinct.tolist()]
+        written = distinct.tolist()
+        if set(map(type, written)) != {str} or not all(map(str.isascii, written)):
+            written = list(map(cell_text, written))
+        written = list(map(str.strip, written, repeat(" \0")))
         texts = list(map(str.strip, written))
         padded = frozenset() if texts == written else frozenset(written).difference(texts)
         return cls(texts, codes, holds_numbers(column), padded).without({""})

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 
 import numpy as np
-import pandas as pd
 
 from treeprune.reading.numbers import number_text
 from treeprune.support.arrays import Floats
@@ -73,12 +72,6 @@ def first_year_of(texts: Sequence[str]) -> int:
         return FIRST_YEAR
     last = usual[int(gaps.argmax())]
     return last - (199 if last > _LATEST_YEAR else 99) + int(gaps.max()) // 2
-
-
-def seconds_of(moments: pd.Series) -> Floats:
-    """Convert times to seconds since 1970. A time without a zone counts as UTC."""
-    microseconds = pd.to_datetime(moments, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
-    return np.asarray((microseconds - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
 
 
 def date_text(seconds: float) -> str:

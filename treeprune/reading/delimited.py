@@ -17,7 +17,7 @@ from treeprune.reading.dialect import SPACES
 from treeprune.reading.layout import Extent, Layout
 from treeprune.reading.numbers import GAP_WORDS, LEADING_ZERO, Notation, marks_shown, parse_number
 from treeprune.reading.survey import has_leading_zeros
-from treeprune.support import threads
+from treeprune.support import progress, threads
 from treeprune.support.text import counted
 
 # With no leading zeros, which may be part of a code.
@@ -90,19 +90,23 @@ class DelimitedFile:
             notices.info(f"{self.layout.name}: skipped {counted(empty, 'empty row')}.")
         with self._options() as options:
             options |= {"chunksize": rows, "nrows": extent.rows or 1, "low_memory": False}
+            sizes = [rows] * (extent.rows // rows - 1) + [2 * rows]
             with pd.read_csv(**options) as reader:
-                for _ in range(extent.rows // rows - 1):
-                    yield _within(reader.get_chunk(rows), extent)
-                yield _within(reader.get_chunk(2 * rows), extent)
+                for size in progress.steps("Reading", sizes):
+                    yield _within(reader.get_chunk(size), extent)
 
     def swallowing_row(self, frame: pd.DataFrame) -> int | None:
         """Find the first row in which two stray quotes have made one cell of several rows.
 
         They show as a column in which every cell of several lines splits into whole rows.
         """
-        separator, last = self.layout.dialect.separator, frame.shape[1] - 1
+        layout, last = self.layout, frame.shape[1] - 1
+        has_line_each = len(frame) == layout.lines - layout.header_line
+        if not (last and layout.has_quotes) or has_line_each:
+            return None
+        separator = layout.dialect.separator
         for position, (_, column) in enumerate(frame.items()):
-            if not last or holds_numbers(column) or not self.layout.has_quotes:
+            if holds_numbers(column):
                 continue
             cells = [text for text in column.unique() if isinstance(text, str) and "\n" in text]
             rows = (separator * position + cell + separator * (last - position) for cell in cells)

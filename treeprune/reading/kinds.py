@@ -108,7 +108,7 @@ def _is_misread(parsed: Parsed) -> bool:
 def _holds_codes(parsed: Parsed) -> bool:
     """Tell codes by a leading zero among whole numbers, or by one that alone tells 01 from 1."""
     texts = parsed.cells.texts
-    if not any(text[0] == "0" and LEADING_ZERO.fullmatch(text) for text in texts):
+    if not any(LEADING_ZERO.fullmatch(text) for text in texts if text[0] == "0"):
         return False
     numbers = {text.removesuffix(".0") for text in parsed.cells.among(parsed.readable)}
     digits = set(filter(str.isdigit, numbers))

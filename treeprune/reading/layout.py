@@ -49,6 +49,7 @@ class Layout:
     sample: list[Row]
     ends_lines_with_return: bool
     has_quotes: bool
+    lines: int
 
     @property
     def width(self) -> int:
@@ -137,7 +138,7 @@ def find_layout(
     layout = Layout(
         path, name, encoding, dialect, start + 1, rows[start], True, rows[start + 1 :],
         ends_lines_with_return=any(line.endswith("\r") for line in lines),
-        has_quotes=found.has_quotes or dialect.quote != '"',
+        has_quotes=found.has_quotes or dialect.quote != '"', lines=found.lines,
     )  # fmt: skip
     names = options.names or expected.form.names
     if not (options.header and (options.header_line or is_header(rows[start:], names, expected))):

@@ -4,12 +4,15 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from treeprune.reading.cells import Cells
 from treeprune.reading.numbers import number_text
 from treeprune.support.arrays import Floats
+
+if TYPE_CHECKING:  # a saved tree needs its levels, and no pandas
+    from treeprune.reading.cells import Cells
 
 # The code of a category that is not listed.
 UNSEEN = -1
@@ -60,7 +63,7 @@ def looser_forms(text: str, was_number: bool) -> list[Callable[[str], str]]:
     return [canonical, _word_form, _truth_form, _unquoted_form]
 
 
-def find_levels(cells: Cells, exact: bool) -> tuple[list[str], dict[str, str]]:
+def find_levels(cells: "Cells", exact: bool) -> tuple[list[str], dict[str, str]]:
     """Sort the categories, in their commonest spellings, and map each variant word to one.
 
     With `exact`, words that differ in letter case or punctuation stay apart.
@@ -103,7 +106,7 @@ class Codebook:
                 return code
         return UNSEEN
 
-    def codes_of(self, cells: Cells) -> Floats:
+    def codes_of(self, cells: "Cells") -> Floats:
         """Find a code for each distinct text."""
         return np.array([self.code(text, cells.from_numbers) for text in cells.texts], np.float64)
 

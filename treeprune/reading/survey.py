@@ -14,6 +14,7 @@ _BLOCK_BYTES = 1 << 20
 
 
 class Survey(NamedTuple):
+    lines: int
     # How many more lines are blank than are not.
     excess_blank_lines: int
     has_quotes: bool
@@ -23,7 +24,7 @@ class Survey(NamedTuple):
 
 def survey(path: Path, name: str) -> Survey:
     """Go through the file, and refuse it if a line is too long to hold."""
-    excess = unended = 0
+    lines, excess, unended = 1, 0, 0
     has_quotes = has_hashes = False
     for block in _blocks(path):
         end = b"\n" if b"\n" in block else b"\r"
@@ -36,9 +37,10 @@ def survey(path: Path, name: str) -> Survey:
         if (initials <= ord(" ")).any():
             excess += 2 * int((np.maximum.reduceat(letters, starts) <= ord(" ")).sum())
         excess -= len(starts)
+        lines += int(np.count_nonzero(starts > 1))  # the one before was in the last block too
         has_quotes |= b'"' in block
         has_hashes |= bool((initials == ord("#")).any())
-    return Survey(excess, has_quotes, has_hashes)
+    return Survey(lines, excess, has_quotes, has_hashes)
 
 
 def has_leading_zeros(path: Path, separator: str) -> bool:

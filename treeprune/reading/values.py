@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from treeprune.errors import InputError, quiet
 from treeprune.reading.cells import Cells, float_values, holds_numbers
 from treeprune.reading.clock import parse_duration, parse_time
-from treeprune.reading.dates import FIRST_YEAR, parse_dates, seconds_of
+from treeprune.reading.dates import FIRST_YEAR, parse_dates
 from treeprune.reading.number_columns import parse_numbers
 from treeprune.reading.numbers import GAP_WORDS, INFINITY, Notation, is_currency, unit_of
 from treeprune.reading.table import Table
@@ -50,7 +50,7 @@ def typed_values(table: Table, name: str, counting: bool = True) -> Floats:
     """Give the values of such a column, not copied if that can be avoided."""
     column = table.frame[name]
     if column.dtype.kind == "M":
-        return seconds_of(column)
+        return _seconds_of(column)
     if column.dtype.kind == "m":
         return np.asarray(column.dt.total_seconds(), np.float64)
     if column.dtype.kind in "iu" and not column.hasnans:
@@ -66,6 +66,12 @@ def typed_values(table: Table, name: str, counting: bool = True) -> Floats:
         words = sorted(table.gap_words[name])
         table.tally.add(_GAPS, name, int(np.isnan(values).sum()), [f"{', '.join(words)} or empty"])
     return values.clip(-INFINITY, INFINITY) if np.isinf(values).any() else values
+
+
+def _seconds_of(moments: pd.Series) -> Floats:
+    """Convert times to seconds since 1970. A time without a zone counts as UTC."""
+    microseconds = pd.to_datetime(moments, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
+    return np.asarray((microseconds - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,13 @@
-"""The words on a tree's nodes, which every picture and page shares. Lists go by node."""
+"""The words for a tree and its nodes, which every picture and page shares. Lists go by node."""
 
 import numpy as np
 
 from treeprune.render.excerpt import Excerpt
 from treeprune.support.text import leaf_count, visible
+from treeprune.tree.importance import importances
 from treeprune.tree.model import Model
+
+_MAIN_COLUMNS = 3
 
 
 def heading(tree: Model) -> str:
@@ -41,3 +44,23 @@ def box_lines(excerpt: Excerpt) -> tuple[list[str], list[str]]:
     for at in np.flatnonzero(excerpt.folded).tolist():
         feet[at] += f", {leaf_count(excerpt.folded[at])} folded"
     return heads, feet
+
+
+def purpose(tree: Model) -> str:
+    """Say what the tree predicts, and from what."""
+    target, columns = tree.outcome.predicted_name(), [own.column for own in importances(tree)]
+    if not columns:
+        return f"This tree has no splits, so it predicts the same {target} for every row."
+    *others, last = columns[:_MAIN_COLUMNS]
+    names = f"{', '.join(others)} and {last}" if others else last
+    mostly = "mostly " if len(columns) > _MAIN_COLUMNS else ""
+    if tree.outcome.event_name:
+        target = f"the risk that {event(tree)}"
+    groups = f"{tree.n_leaves:,} groups (its leaves)"
+    return f"This tree predicts {target} by sorting rows into {groups}, {mostly}by {names}."
+
+
+def event(tree: Model) -> str:
+    """Word a risk tree's event as a clause. Its name may be one already."""
+    target, name = tree.schema.target.name, tree.outcome.event_name
+    return name if name.startswith(f"{target} = ") else f"{target} is {name}"

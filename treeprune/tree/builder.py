@@ -74,7 +74,7 @@ def with_split(nodes: Nodes, index: int, new: Nodes, kept: Mapping[int, int]) ->
 def _joined(nodes: Nodes, added: Sequence[Nodes], stand_ins: Mapping[int, int]) -> Nodes:
     """Pool the nodes with the added ones, and lay out the tree in which some stand for others."""
     parts = [
-        part.replace(stats=part.stats[:, :0], estimates=None, p_values=None)
+        part.replace(stats=np.empty((len(part), 0)), estimates=None, p_values=None)
         for part in (nodes, *added)
     ]
     pool, starts = Nodes.concatenate(parts), starts_of(np.array(list(map(len, parts))))
@@ -93,7 +93,7 @@ def _joined(nodes: Nodes, added: Sequence[Nodes], stand_ins: Mapping[int, int]) 
 def counted(tree: Model, nodes: Nodes, data: Dataset) -> Model:
     """Give the tree these splits, and statistics from these rows. An unreached split is cut."""
     # An outcome is made from statistics, so the old root's stand in until the rows are counted.
-    stand_in = np.broadcast_to(tree.nodes.stats[:1], (len(nodes), tree.nodes.stats.shape[1]))
+    stand_in = np.broadcast_to(tree.nodes.stats[0], (len(nodes), tree.nodes.stats.shape[1]))
     nodes = nodes.replace(stats=stand_in, estimates=None, weight=_sharing_weights(nodes, data))
     tree = recounted(tree.with_nodes(nodes), data)
     return tree.collapse(tree.nodes.weight == 0, "empty")

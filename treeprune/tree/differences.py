@@ -84,7 +84,11 @@ def _is_same(old: Split, new: Split, pairs: list[tuple[int, int]]) -> bool:
 
 
 def _leaf_changes(old: Model, new: Model, was: Ints, now: Ints) -> list[LeafChange]:
-    shift = shifts(old, new, old.outcome.outputs[was], new.outcome.outputs[now])
+    pieces = (
+        shifts(old, new, old.outcome.outputs_at(was[own]), new.outcome.outputs_at(now[own]))
+        for own in new.outcome.batches(np.arange(len(now)))
+    )
+    shift = np.concatenate(list(pieces))
     decided = are_other(old, new, old.outcome.decisions[was], new.outcome.decisions[now])
     changed = np.flatnonzero((shift > 0) | decided)
     changed = changed[np.argsort(-(shift * new.nodes.weight[now])[changed], kind="stable")]
@@ -93,8 +97,8 @@ def _leaf_changes(old: Model, new: Model, was: Ints, now: Ints) -> list[LeafChan
 
 def shifts(old: Model, new: Model, before: Floats, after: Floats) -> Floats:
     """Measure the largest change in each row of outputs. Classes are matched by name."""
-    classes = sorted({*old.schema.target.classes, *new.schema.target.classes})
-    if classes:
+    if old.schema.target.classes != new.schema.target.classes:
+        classes = sorted({*old.schema.target.classes, *new.schema.target.classes})
         before, after = _by_class(old, before, classes), _by_class(new, after, classes)
     change = abs(after - before)
     change[change <= _ROUNDING * np.maximum(abs(before), abs(after))] = 0
@@ -103,7 +107,7 @@ def shifts(old: Model, new: Model, before: Floats, after: Floats) -> Floats:
 
 def _by_class(tree: Model, outputs: Floats, classes: list[str]) -> Floats:
     widened = np.zeros((len(outputs), len(classes)))
-    widened[:, [classes.index(name) for name in tree.schema.target.classes]] = outputs
+    widened[:, np.searchsorted(np.array(classes, object), tree.schema.target.classes)] = outputs
     return widened
 
 
@@ -112,3 +116,30 @@ def are_other(old: Model, new: Model, before: Floats, after: Floats) -> Mask:
     if not old.schema.n_classes:
         return shifts(old, new, before[:, None], after[:, None]) > 0
     return np.array(old.outcome.named(before), object) != np.array(new.outcome.named(after), object)
+
+
+@dataclass(frozen=True)
+class Segment:
+    """The rows that end at one node of the old tree and one of the new, given by index."""
+
+    old: int
+    new: int
+    rows: int
+    # The rows whose prediction changed, and the mean change in outputs over all of them.
+    changed: int
+    shift: float
+
+
+@dataclass(frozen=True)
+class RowChanges:
+    rows: int
+    # Those in which anything changed, with the largest total change first.
+    segments: list[Segment]
+
+    @property
+    def changed(self) -> int:
+        return sum(segment.changed for segment in self.segments)
+
+    @property
+    def shift(self) -> float:
+        return sum(segment.shift * segment.rows for segment in self.segments) / (self.rows or 1)

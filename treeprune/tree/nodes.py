@@ -11,6 +11,7 @@ from treeprune.kernels import walks
 from treeprune.outcomes.follow_up import FollowUp
 from treeprune.settings.methods import METHODS
 from treeprune.support.arrays import Floats, Ints, Mask, ranges, starts_of
+from treeprune.support.sparse import Matrix, concatenated
 
 # In place of a branch: the row enters every branch, by their shares of the training weight.
 SHARED = -1
@@ -62,8 +63,8 @@ class Nodes:
     code_branches: Ints
     reason: Ints
     weight: Floats
-    # What these columns are is the outcome's business.
-    stats: Floats
+    # What these columns are is the outcome's business. Counts of many classes may be sparse.
+    stats: Matrix
     # Class probabilities or values to predict, where they are not simply those of `stats`.
     estimates: Floats | None = None
     # In ctree: a split's p-value or, at a leaf that was tested, the least. Otherwise NaN.
@@ -203,8 +204,10 @@ class Nodes:
     @staticmethod
     def concatenate(parts: Sequence["Nodes"]) -> "Nodes":
         names = parts[0]._arrays()
-        joined: dict[str, Any] = {n: np.concatenate([vars(p)[n] for p in parts]) for n in names}
-        return Nodes(**joined)
+        joined: dict[str, Any] = {
+            n: np.concatenate([vars(p)[n] for p in parts]) for n in names if n != "stats"
+        }
+        return Nodes(**joined, stats=concatenated([part.stats for part in parts]))
 
     def _arrays(self) -> dict[str, Any]:
         return {name: array for name in _FIELDS if (array := getattr(self, name)) is not None}

@@ -25,6 +25,8 @@ class Path:
     held_out: Floats
     standard_errors: Floats
     chosen: int
+    # The held-out rows behind those figures.
+    rows: int
 
 
 def choose(
@@ -61,4 +63,5 @@ def choose(
         held_out=mean * unit,
         standard_errors=errors * unit,
         chosen=int(np.flatnonzero(good)[-1]),
+        rows=rows,
     )

@@ -9,7 +9,7 @@ import numpy as np
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Column
 from treeprune.reading.numbers import INFINITY
-from treeprune.support.arrays import Floats, Ints, Mask
+from treeprune.support.arrays import Floats, Mask
 from treeprune.tree.arrivals import Arrivals
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import ANY_VALUE, Nodes
@@ -25,33 +25,33 @@ def readable(tree: Model, data: Dataset) -> Model:
 
     A node's own rows leave more room, but moving a cut that far costs accuracy on new rows.
     """
-    everywhere = np.ones(tree.n_nodes, bool)
-    return tree.with_nodes(_moved(tree, data, everywhere, lambda _: slice(None), share=0))
+    ordered = {at: np.sort(data.values[at]) for at in tree.used_columns}
+    everywhere, columns = np.ones(tree.n_nodes, bool), tree.nodes.column
+    return tree.with_nodes(_moved(tree, everywhere, lambda index: ordered[columns[index]], share=0))
 
 
 def rounded(tree: Model, data: Dataset, chosen: Mask) -> Nodes:
     """Round these nodes' thresholds, although a few rows change sides. The counts go stale."""
     arrivals = Arrivals(tree.nodes, data)
-    return _moved(tree, data, chosen, lambda index: arrivals.at(index)[0], ROUNDING_SHARE)
+
+    def values_at(index: int) -> Floats:
+        return np.sort(data.values[tree.nodes.column[index], arrivals.at(index)[0]])
+
+    return _moved(tree, chosen, values_at, ROUNDING_SHARE)
 
 
-def _moved(
-    tree: Model, data: Dataset, chosen: Mask, rows_at: Callable[[int], Ints | slice], share: float
-) -> Nodes:
+def _moved(tree: Model, chosen: Mask, values_at: Callable[[int], Floats], share: float) -> Nodes:
+    """Move thresholds past this share of a side's values, which come sorted with gaps last."""
     nodes, thresholds = tree.nodes, tree.nodes.threshold.copy()
     for index in np.flatnonzero(chosen & (thresholds < ANY_VALUE)).tolist():
-        at, threshold = nodes.column[index], float(thresholds[index])
-        column, values = tree.schema.columns[at], data.values[at, rows_at(index)]
-        left, right = values[values <= threshold], values[values > threshold]
-        if column.cut is None and len(left) and len(right):
-            spare = int(share * min(len(left), len(right)))
-            low, high = -_ranked(-left, spare), _ranked(right, spare)
+        column, threshold = tree.schema.columns[nodes.column[index]], float(thresholds[index])
+        values = values_at(index)
+        left, known = values.searchsorted([threshold, np.inf], "right").tolist()
+        if column.cut is None and 0 < left < known:
+            spare = int(share * min(left, known - left))
+            low, high = values[[left - 1 - spare, left + spare]].tolist()
             thresholds[index] = roundest(threshold, low, high, column)
     return nodes.replace(threshold=thresholds)
-
-
-def _ranked(values: Floats, rank: int) -> float:
-    return float(np.partition(values, rank)[rank])
 
 
 def roundest(near: float, low: float, high: float, column: Column) -> float:

@@ -44,6 +44,8 @@ class Curve:
     # The place of the size nearest to that of the run's tree, and whether it is that very tree.
     nearest: int
     has_own: bool
+    # The rows that any folds held out.
+    cross_validated_rows: int
 
     def first_sizes(self) -> Ints:
         """Find, for each node, the first of these trees in which it is split."""
@@ -81,6 +83,7 @@ def curve(run: Run, settings: Settings) -> Curve:
         own_errors=own,
         nearest=nearest,
         has_own=_are_alike(_pruned(tree, strength, alphas[nearest]), run.tree),
+        cross_validated_rows=path.rows if path else 0,
     )
 
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treeprune.data.schema import MANY_LEVELS, Column
-from treeprune.export.outputs import LEAF, PREDICTION, chosen_columns, figures_of
-from treeprune.export.predictions import renamed
+from treeprune.export.outputs import LEAF, PREDICTION, chosen_columns, figures_of, renamed
 from treeprune.export.sql.blends import Blends
 from treeprune.export.sql.cases import Cases
 from treeprune.export.sql.dialects import BY_BASE, SQLITE_AND_DUCKDB

@@ -39,15 +39,16 @@ EFFORTS = {"size": Effort(), "accuracy": Effort(forest_trees=120, enough_lessons
 MOST_SAMPLED_LEAVES = 600
 
 
-def sampled_effort(dilution: float) -> Effort:
+def sampled_effort(dilution: float, n_classes: int) -> Effort:
     """Set the effort for a large table, so many of whose rows are worth one.
 
     Its real rows are enough for the lessons. Each round of boosting gets new ones, so it can take
-    bolder steps, and leaves less for the forest to do.
+    bolder steps, and leaves less for the forest to do. The smooth model then adds nothing, except
+    with over two classes, which are not boosted.
     """
     return Effort(
         forest_trees=20, boosting_rounds=30, boosting_rate=0.35, extra_depth=2,
         tree_rows=16_000 * dilution, checked_rows=round(10_000 * dilution),
         sample_rows=round(120_000 * dilution),
-        least_lessons=80,
+        least_lessons=80, smooth=n_classes > 2,
     )  # fmt: skip

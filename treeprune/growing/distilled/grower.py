@@ -49,7 +49,8 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
         root = next(grow_trees([Sample.of(data)], Splitter(Presorted(data), recipe)))
         return Model(data.schema, root, recipe)
     if recipe.favor == "size" and (resampler := Resampler(data)).is_large:
-        tree = _distilled(data, recipe, sampled_effort(len(data) / resampler.worth))
+        effort = sampled_effort(len(data) / resampler.worth, data.schema.n_classes)
+        tree = _distilled(data, recipe, effort)
         if tree.n_leaves <= MOST_SAMPLED_LEAVES:
             notices.info(
                 "As the table is large, the teacher learned from samples of it. The tree's counts "

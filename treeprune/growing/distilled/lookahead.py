@@ -78,7 +78,7 @@ class LookAhead(PricedSplitter):
         n_children = np.concatenate([[1, len(nodes)], np.full(len(nodes), 2), below.n_children])
         parent = np.repeat(np.arange(-1, top + len(below), dtype=np.int32), n_children)
         as_leaf = np.append(
-            np.full(top, np.inf), self.losses(below.weight, below.stats) + self.price
+            np.full(top, np.inf), self.losses(below.weight, np.asarray(below.stats)) + self.price
         )
         as_split = np.append(np.zeros(top), np.where(below.is_leaf, np.inf, 0))
         walks.cheapest_subtrees(parent, as_leaf, as_split)

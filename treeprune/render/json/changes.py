@@ -1,42 +1,24 @@
-"""Edits, refits and differences between trees, as the objects that --json prints."""
+"""The differences between two trees, as the object that --json prints."""
 
 from typing import Any
 
 import numpy as np
-from msgspec import structs
 
-from treeprune.render.json.results import Json, pruned_object
+from treeprune.render.json import Json
 from treeprune.render.sides import Side
-from treeprune.tree.differences import Differences, differences
-from treeprune.workflows.diff import Diff, RowChanges
-from treeprune.workflows.edit import Edited
-from treeprune.workflows.refit import Refitted
-
-
-def edited_object(result: Edited) -> Json:
-    run = pruned_object(result, explain=False)
-    return {
-        **{name: run[name] for name in ("task", "before", "after")},
-        "edits": list(map(structs.asdict, result.edits)),
-        "moved_rows": result.moved_rows,
-        **_differences(differences(result.original, result.tree)),
-    }
-
-
-def refitted_object(result: Refitted) -> Json:
-    scores = {"before": result.before, "after": result.after}
-    return {"task": result.tree.task, **scores, **_differences(result.changes)}
+from treeprune.tree.differences import Differences, RowChanges
+from treeprune.workflows.diff import Diff
 
 
 def diff_object(result: Diff) -> Json:
     return {
         "task": result.trees.new.task,
-        **_differences(result.trees),
+        **differences_object(result.trees),
         "data": result.rows and _rows(result.rows, result.trees),
     }
 
 
-def _differences(found: Differences) -> Json:
+def differences_object(found: Differences) -> Json:
     old, new = Side(found.old), Side(found.new)
     splits = [
         {"change": own.change, "old": _split(old, own.old), "new": _split(new, own.new)}

@@ -1,21 +1,26 @@
 """A tree as the object that `show --json` prints."""
 
+from collections.abc import Iterator
 from math import isnan
 from typing import Any
 
+import msgspec
+import numpy as np
+
+from treeprune.outcomes.base import Outcome
 from treeprune.render.edges import conditions
 from treeprune.render.excerpt import Excerpt, branch, fold
+from treeprune.render.json import Json
+from treeprune.support.arrays import Ints
 from treeprune.tree.importance import importances
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import ANY_VALUE, SHARED
 
 
-def tree_object(tree: Model, node: int | None, depth: int | None) -> dict[str, Any]:
-    """Describe a tree, folded only at a depth that is asked for."""
-    excerpt = fold(tree, node, depth)
-    fields = _shape(excerpt) | _splits(excerpt) | _statistics(excerpt)
-    records = [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
-    return {
+def tree_json(tree: Model, node: int | None, depth: int | None) -> Iterator[bytes]:
+    """Describe a tree with a line for each node, folded only at a depth that is asked for."""
+    excerpt, encoder = fold(tree, node, depth), msgspec.json.Encoder()
+    summary = {
         "task": tree.task,
         "target": tree.schema.target.name,
         "classes": tree.schema.target.classes,
@@ -23,8 +28,23 @@ def tree_object(tree: Model, node: int | None, depth: int | None) -> dict[str, A
         "nodes": tree.n_nodes,
         "leaves": tree.n_leaves,
         "importances": importances(tree, branch(tree, node).indices),
-        "tree": [records[at] for at in excerpt.depth_first()],
     }
+    separator = (
+        msgspec.json.format(encoder.encode(summary)).removesuffix(b"\n}") + b',\n  "tree": ['
+    )
+    for records in _records(excerpt):
+        yield separator + b",".join(b"\n    " + encoder.encode(record) for record in records)
+        separator = b","
+    yield b"\n  ]\n}\n"
+
+
+def _records(excerpt: Excerpt) -> Iterator[list[Json]]:
+    """Yield the nodes depth first, a few at a time, since each lists every class."""
+    fields, order = _shape(excerpt) | _splits(excerpt), excerpt.depth_first()
+    for places in excerpt.outcome.batches(np.array(order)):
+        own = {name: [values[at] for at in places.tolist()] for name, values in fields.items()}
+        own |= _statistics(excerpt.outcome, excerpt.indices[places])
+        yield [dict(zip(own, row, strict=True)) for row in zip(*own.values(), strict=True)]
 
 
 def _shape(excerpt: Excerpt) -> dict[str, list[Any]]:
@@ -58,8 +78,7 @@ def _splits(excerpt: Excerpt) -> dict[str, list[Any]]:
     return fields
 
 
-def _statistics(excerpt: Excerpt) -> dict[str, list[Any]]:
-    outcome, at = excerpt.outcome, excerpt.indices
+def _statistics(outcome: Outcome, at: Ints) -> dict[str, list[Any]]:
     common = {
         "weight": outcome.weight[at].tolist(),
         "prediction": outcome.named(outcome.decisions[at]),

@@ -1,13 +1,13 @@
 """Results as the objects that --json prints."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from msgspec import structs
 
 from treeprune.data.parts import Part
 from treeprune.pruning.verdict import Verdict
+from treeprune.render.json import Json
 from treeprune.render.terminal.candidates import split_text
 from treeprune.tree.history import Step
 from treeprune.tree.scores import Summary
@@ -17,8 +17,6 @@ from treeprune.workflows.fit import Fitted
 from treeprune.workflows.runs import Run
 from treeprune.workflows.segments import Segments
 from treeprune.workflows.splits import NodeSplits
-
-Json = dict[str, Any]
 
 
 def pruned_object(result: Run, explain: bool) -> Json:

@@ -26,7 +26,6 @@ class ByClass:
 
     def __init__(self, excerpt: Excerpt) -> None:
         self._excerpt = excerpt
-        self._outputs = excerpt.outcome.outputs[excerpt.indices]
         self._labels = excerpt.outcome.decisions[excerpt.indices]
 
     def legend(self) -> list[tuple[str, str]]:
@@ -43,7 +42,7 @@ class ByClass:
         ]
 
     def _shares(self) -> Floats:
-        return self._outputs
+        return self._excerpt.outcome.outputs_at(self._excerpt.indices)
 
 
 class ByRank(ByClass):
@@ -56,11 +55,16 @@ class ByRank(ByClass):
         return [HUES[0]] * len(self._excerpt)
 
     def _shares(self) -> Floats:
-        predicted = np.arange(len(self._labels)), self._labels
-        others = self._outputs.copy()
-        others[predicted] = 0
+        return np.vstack(
+            list(map(self._ranked, self._excerpt.outcome.batches(self._excerpt.indices)))
+        )
+
+    def _ranked(self, at: Ints) -> Floats:
+        outcome = self._excerpt.outcome
+        others, predicted = outcome.outputs_at(at), (np.arange(len(at)), outcome.decisions[at])
+        own, others[predicted] = others[predicted], 0
         second = others.max(axis=1)
-        return np.column_stack([self._outputs[predicted], second, others.sum(axis=1) - second])
+        return np.column_stack([own, second, others.sum(axis=1) - second])
 
 
 class ByValue:

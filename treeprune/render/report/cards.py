@@ -10,26 +10,41 @@ from treeprune.data.parts import Part
 from treeprune.limits import MAX_LEVELS
 from treeprune.outcomes.base import Outcome
 from treeprune.outcomes.measures import MEASURES
-from treeprune.pruning.evidence import Rows
 from treeprune.render import captions
 from treeprune.render.edges import MOST_LEVELS, LevelWeights, conditions
 from treeprune.render.excerpt import Excerpt
 from treeprune.render.pictures.colours import scheme_for
 from treeprune.render.pictures.curves import curve_paths
 from treeprune.render.report import form
+from treeprune.settings.methods import METHODS
 from treeprune.support.figures import texts_of, weight_text
 from treeprune.tree.paths import Paths
 from treeprune.tree.scores import node_figures
 
 PART_NAMES = {part: str(part) for part in Part} | {Part.TRAIN: "training"}
+# Finds the training rows, if they are to be had. That may mean reading a file.
+FindTraining = Callable[[], Dataset | None]
+_STOPS = {
+    "pure": "its training rows all have the same target",
+    "empty": "no training row reaches it, so it answers as its parent does",
+    "too small": "it has too few training rows to split",
+    "max depth": "it is at the depth limit",
+    "no split": "no column divides its training rows within the limits",
+    "no gain": "no split gains enough on its training rows",
+    "not significant": "no column is significantly related to the target in its training rows",
+    "fit": "no further split earned its place in the fitted tree",
+}
 
 
 def cards(
-    excerpt: Excerpt, rows: Rows, held_out: dict[Part, Dataset], beside: Excerpt | None = None
+    excerpt: Excerpt,
+    training: FindTraining,
+    held_out: dict[Part, Dataset],
+    beside: Excerpt | None = None,
 ) -> dict[str, list[Any]]:
     """Make a list, by node, for each thing that the page's script needs."""
     nodes, scheme = excerpt.tree.nodes, scheme_for(excerpt, beside)
-    labels = conditions(excerpt, MOST_LEVELS, _level_weights(excerpt, rows))
+    labels = conditions(excerpt, MOST_LEVELS, _level_weights(excerpt, training))
     whole = zip(conditions(excerpt, MAX_LEVELS), labels, strict=True)
     by_part = [_figures(excerpt, data) for data in (None, *held_out.values())]
     return {
@@ -51,6 +66,12 @@ def cards(
         "split": form.splits(excerpt),
         "outputs": form.outputs(excerpt),
     }
+
+
+def leaf_sentences() -> dict[str, str]:
+    """Word each reason that a tree can record for a leaf."""
+    stops = {name: f"Growth stopped here: {why}." for name, why in _STOPS.items()}
+    return stops | {name: f"It was cut earlier, by {method}." for name, method in METHODS.items()}
 
 
 def figure_headings(excerpt: Excerpt, held_out: dict[Part, Dataset]) -> dict[str, list[str]]:
@@ -104,7 +125,7 @@ def _unbracketed(clause: str) -> str:
     return clause[1:-1] if clause.startswith("(") else clause
 
 
-def _level_weights(excerpt: Excerpt, rows: Rows) -> LevelWeights:
+def _level_weights(excerpt: Excerpt, training: FindTraining) -> LevelWeights:
     """Weigh the levels of the columns that have more than a card names, if the rows are there."""
     tree, columns = excerpt.tree, excerpt.tree.schema.columns
     wide = [
@@ -112,7 +133,7 @@ def _level_weights(excerpt: Excerpt, rows: Rows) -> LevelWeights:
         for at in tree.used_columns
         if columns[at].n_codes > MOST_LEVELS and not columns[at].ordered
     ]
-    if not wide or (train := rows.find(Part.TRAIN)) is None:
+    if not wide or (train := training()) is None:
         return {}
     weights = {}
     for at in wide:

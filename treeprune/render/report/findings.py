@@ -1,4 +1,4 @@
-"""The sentences that open a report: what the tree predicts, how well, and why this one."""
+"""The sentences that open a report: how well the tree predicts, and why this one."""
 
 from collections.abc import Iterator
 
@@ -9,12 +9,9 @@ from treeprune.outcomes.measures import Measure
 from treeprune.render.report.standings import Standing
 from treeprune.settings.methods import METHODS
 from treeprune.support.text import counted, leaf_count
-from treeprune.tree.importance import importances
-from treeprune.tree.model import Model
 from treeprune.workflows.compare import Comparison
 from treeprune.workflows.runs import Run
 
-_MAIN_COLUMNS = 3
 # From the fairest guide to new rows to the least fair.
 _SETTINGS = {
     Part.TEST: "On {} that it was not grown on",
@@ -22,26 +19,6 @@ _SETTINGS = {
     Part.VALIDATION: "On {} that it was not grown on",
     Part.TRAIN: "On its own training rows, which flatter it",
 }
-
-
-def purpose(tree: Model) -> str:
-    """Say what the tree predicts, and from what."""
-    target, columns = tree.outcome.predicted_name(), [own.column for own in importances(tree)]
-    if not columns:
-        return f"This tree has no splits, so it predicts the same {target} for every row."
-    *others, last = columns[:_MAIN_COLUMNS]
-    names = f"{', '.join(others)} and {last}" if others else last
-    mostly = "mostly " if len(columns) > _MAIN_COLUMNS else ""
-    if tree.outcome.event_name:
-        target = f"the risk that {event(tree)}"
-    groups = f"{tree.n_leaves:,} groups (its leaves)"
-    return f"This tree predicts {target} by sorting rows into {groups}, {mostly}by {names}."
-
-
-def event(tree: Model) -> str:
-    """Word a risk tree's event as a clause. Its name may be one already."""
-    target, name = tree.schema.target.name, tree.outcome.event_name
-    return name if name.startswith(f"{target} = ") else f"{target} is {name}"
 
 
 def fairest(standings: list[Standing]) -> Standing:

@@ -39,7 +39,8 @@ def outputs(excerpt: Excerpt) -> list[list[tuple[int, float]]]:
         return [[]] * len(excerpt)
     return [
         list(zip(np.flatnonzero(own).tolist(), own[own != 0].tolist(), strict=True))
-        for own in excerpt.outcome.outputs[excerpt.indices]
+        for batch in excerpt.outcome.batches(excerpt.indices)
+        for own in excerpt.outcome.outputs_at(batch)
     ]
 
 

@@ -3,24 +3,23 @@
 The words and colours of the nodes are decided here. The page's script lays them out.
 """
 
+from functools import partial
 from typing import Any
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.parts import Part
-from treeprune.pruning.evidence import Rows
 from treeprune.render import captions
 from treeprune.render.edges import gap_note
 from treeprune.render.excerpt import Excerpt, best_first, fold
 from treeprune.render.pictures.colours import RAMP, scheme_for
 from treeprune.render.pictures.curves import curve_note
-from treeprune.render.report import findings, form, reasons
-from treeprune.render.report.cards import cards, figure_headings
+from treeprune.render.report import form
+from treeprune.render.report.cards import FindTraining, cards, figure_headings, leaf_sentences
 from treeprune.render.templating import fill
 from treeprune.settings.options import ReadingOptions
 from treeprune.settings.run import Tables
 from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
-from treeprune.workflows.parts import Parts
 
 # Enough for 6,000 leaves, in a file of a few megabytes.
 MOST_NODES = 12_001
@@ -28,12 +27,17 @@ MOST_NODES = 12_001
 
 def to_html(tree: Model, node: int | None = None, depth: int | None = None) -> str:
     excerpt = held(fold(tree, node, depth), tree.nodes.weight)
-    rows = Parts(tree, Tables(), ReadingOptions(), {})
-    data = tree_data(excerpt, rows, {}) | {"startsOpen": depth is not None}
-    sentences = [findings.purpose(tree)]
+    data = tree_data(excerpt, partial(_training_rows, tree), {}) | {"startsOpen": depth is not None}
+    sentences = [captions.purpose(tree)]
     if top := int(excerpt.indices[0]):
         sentences.append(f"This page shows the branch from node #{tree.nodes.ids[top]}.")
     return fill("page.html", **surroundings(excerpt, tree), findings=sentences, data=data)
+
+
+def _training_rows(tree: Model) -> Dataset | None:
+    from treeprune.workflows.parts import Parts  # late, as reading needs pandas
+
+    return Parts(tree, Tables(), ReadingOptions(), {}).find(Part.TRAIN)
 
 
 def held(whole: Excerpt, priority: Floats) -> Excerpt:
@@ -41,12 +45,14 @@ def held(whole: Excerpt, priority: Floats) -> Excerpt:
     return best_first(whole, priority, MOST_NODES)
 
 
-def tree_data(excerpt: Excerpt, rows: Rows, held_out: dict[Part, Dataset]) -> dict[str, Any]:
+def tree_data(
+    excerpt: Excerpt, training: FindTraining, held_out: dict[Part, Dataset]
+) -> dict[str, Any]:
     """Gather what the script of every page needs."""
     return {
-        "grown": cards(excerpt, rows, held_out),
+        "grown": cards(excerpt, training, held_out),
         "headings": figure_headings(excerpt, held_out),
-        "leafSentences": reasons.leaf_sentences(),
+        "leafSentences": leaf_sentences(),
         "decisionRule": form.decision_rule(excerpt),
     }
 

@@ -1,5 +1,6 @@
 """The report of a run: what was found, its tables and charts, and the tree at any size."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from msgspec import structs
 from treeprune.data.dataset import Dataset
 from treeprune.data.parts import Part
 from treeprune.outcomes.measures import Measure
+from treeprune.render import captions
 from treeprune.render.excerpt import Excerpt, branch
 from treeprune.render.report import findings, html, reasons, tables
 from treeprune.render.report.cards import PART_NAMES, cards
@@ -36,7 +38,7 @@ def report(result: Run | Comparison, settings: Settings) -> str:
     lead = findings.fairest(scored)
     has_segments = tree.outcome.event_name and tree.n_leaves > 1
     risks = risk_section(tree, held_out) if has_segments else None
-    sentences = [findings.purpose(tree), _performance(run, lead, risks)]
+    sentences = [captions.purpose(tree), _performance(run, lead, risks)]
     if isinstance(result, Comparison):
         training = run.after.scores[Part.TRAIN]
         wanted = dict.fromkeys([lead.measure, measure])
@@ -58,7 +60,7 @@ def report(result: Run | Comparison, settings: Settings) -> str:
     pruned = grown if tree is run.original else html.held(branch(tree), tree.nodes.weight)
     own = _size(tree.n_leaves, own_scores, measure, commands.own())
     own |= {"nearest": path.nearest, "onPath": path.has_own}
-    data = html.tree_data(grown, run.parts, held_out) | {
+    data = html.tree_data(grown, partial(run.parts.find, Part.TRAIN), held_out) | {
         "sizes": _sizes(run, path, measure, commands),
         "firstSize": path.first_sizes()[grown.indices].tolist(),
         "strength": texts_of(reasons.figure, path.strength[grown.indices]),
@@ -124,7 +126,7 @@ def _pruning(
         return {}
     shown = np.append(run.tree.nodes.ids[pruned.indices], run.original.nodes.ids[grown.indices])
     return {
-        "cards": cards(pruned, run.parts, held_out, beside=grown),
+        "cards": cards(pruned, partial(run.parts.find, Part.TRAIN), held_out, beside=grown),
         "lost": lost_branches(grown, pruned),
         "steps": reasons.steps(run),
         "decisions": reasons.decisions(run, shown),

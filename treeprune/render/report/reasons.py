@@ -84,23 +84,7 @@ WORDINGS = {
         "from {before} to {after}.",
     ),
 }
-_STOPS = {
-    "pure": "its training rows all have the same target",
-    "empty": "no training row reaches it, so it answers as its parent does",
-    "too small": "it has too few training rows to split",
-    "max depth": "it is at the depth limit",
-    "no split": "no column divides its training rows within the limits",
-    "no gain": "no split gains enough on its training rows",
-    "not significant": "no column is significantly related to the target in its training rows",
-    "fit": "no further split earned its place in the fitted tree",
-}
 _FIELD = re.compile(r"\{(.+?)\}")
-
-
-def leaf_sentences() -> dict[str, str]:
-    """Word each reason that a tree can record for a leaf."""
-    stops = {name: f"Growth stopped here: {why}." for name, why in _STOPS.items()}
-    return stops | {name: f"It was cut earlier, by {method}." for name, method in METHODS.items()}
 
 
 def step(

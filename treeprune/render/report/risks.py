@@ -6,8 +6,9 @@ import numpy as np
 
 from treeprune.data.dataset import Dataset
 from treeprune.data.parts import Part
+from treeprune.render.captions import event
 from treeprune.render.report.chart import Chart, gains_chart
-from treeprune.render.report.findings import event, setting
+from treeprune.render.report.findings import setting
 from treeprune.render.report.tables import Row, Table
 from treeprune.render.terminal.segments import segment_rows
 from treeprune.support.figures import rate_text

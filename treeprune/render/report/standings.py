@@ -43,7 +43,7 @@ def standings(run: Run, path: Curve) -> list[Standing]:
         if key in found:
             found[key] = found[key]._replace(baseline=root_alone, before=grown)
         elif path.has_own:
-            rows = run.after.scores[Part.TRAIN].rows
+            rows = path.cross_validated_rows
             found[key] = Standing(Part.CROSS_VALIDATED, rows, measure, root_alone, grown, own)
     return list(found.values())
 

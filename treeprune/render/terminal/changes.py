@@ -1,50 +1,17 @@
-"""What `edit`, `refit` and `diff` print."""
+"""The differences between two trees, as `diff` prints them."""
 
 from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from treeprune.outcomes.scores import FIGURES
 from treeprune.render.sides import Side
-from treeprune.render.terminal.fitting import small_tree
-from treeprune.render.terminal.pruning import pruning_sections
 from treeprune.render.terminal.style import plain, section, table
 from treeprune.support.figures import number, percent, weight_text
 from treeprune.support.text import counted, leaf_count
-from treeprune.tree.differences import Differences, differences
-from treeprune.workflows.diff import Diff, RowChanges
-from treeprune.workflows.edit import Edited
-from treeprune.workflows.refit import Refitted
+from treeprune.tree.differences import Differences, RowChanges
+from treeprune.workflows.diff import Diff
 
 _LISTED_SPLITS, _LISTED_LEAVES = 20, 10
-
-
-def edit_sections(result: Edited, width: int) -> Iterator[RenderableType]:
-    found = differences(result.original, result.tree)
-    yield from _splits(found)
-    rows = counted(result.rows, "training row")
-    unchanged = "" if found.splits else "No split changed. "
-    yield plain(f"{unchanged}{result.moved_rows:,} of {rows} changed leaf.")
-    yield ""
-    yield from pruning_sections(result, explain=False)
-    yield from small_tree(result.tree, width)
-
-
-def refit_sections(result: Refitted) -> Iterator[RenderableType]:
-    tree, scores = result.tree, (result.before, result.after)
-    rows = [
-        [FIGURES[name][0], *(FIGURES[name][1](getattr(score, name)) for score in scores)]
-        for name in tree.outcome.figures
-        if getattr(result.after, name) is not None
-    ]
-    yield section(
-        f"{tree.schema.target.name}, refitted on {counted(result.after.rows, 'row')}",
-        table(["on these rows", "before", "after"], rows),
-        note="They are now the tree's training rows, so they flatter the scores after.",
-    )
-    yield from _leaves(result.changes, "The leaves that moved most")
-    if not result.changes.leaves:
-        yield plain("No leaf changed its prediction.")
 
 
 def diff_sections(result: Diff) -> Iterator[RenderableType]:
@@ -57,13 +24,13 @@ def diff_sections(result: Diff) -> Iterator[RenderableType]:
     else:
         yield plain("The trees have the same splits and predictions.", "bold")
     yield ""
-    yield from _splits(found)
-    yield from _leaves(found, "Predictions changed")
+    yield from split_sections(found)
+    yield from leaf_sections(found, "Predictions changed")
     if result.rows is not None:
         yield _rows(result.rows, found)
 
 
-def _splits(found: Differences) -> Iterator[RenderableType]:
+def split_sections(found: Differences) -> Iterator[RenderableType]:
     if not found.splits:
         return
     sides, rows = (Side(found.old), Side(found.new)), []
@@ -79,7 +46,7 @@ def _splits(found: Differences) -> Iterator[RenderableType]:
     )
 
 
-def _leaves(found: Differences, title: str) -> Iterator[RenderableType]:
+def leaf_sections(found: Differences, title: str) -> Iterator[RenderableType]:
     if not found.leaves:
         return
     old, new = Side(found.old), Side(found.new)

@@ -1,11 +1,28 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, infer_types=True
-"""Counts the pairs behind Harrell's C."""
+"""Loops over survival times: Kaplan–Meier curves, and the pairs behind Harrell's C."""
 
 import cython
 import numpy as np
 from cython import Py_ssize_t as index
 from cython import double, longlong
+
+
+def kaplan_meier(curve: longlong[::1], events: double[::1], censored: double[::1]) -> np.ndarray:
+    """Find the share that outlasts each entry. Entries come in order of curve, and then of time."""
+    shares = np.empty(curve.shape[0])
+    share: double[::1] = shares
+    i: index
+    at_risk = 0.0
+    with cython.nogil:
+        for i in range(curve.shape[0] - 1, -1, -1):
+            at_risk = at_risk if i + 1 < curve.shape[0] and curve[i + 1] == curve[i] else 0.0
+            at_risk += events[i] + censored[i]
+            share[i] = 1 - events[i] / at_risk
+        for i in range(1, curve.shape[0]):
+            if curve[i] == curve[i - 1]:
+                share[i] *= share[i - 1]
+    return shares
 
 
 def pair_weights(
