@@ -18,7 +18,7 @@ from treeprune.support.arrays import Floats, Ints, Mask
 from treeprune.support.text import counted
 
 # A table that is worth this many rows is large: a part of it tells as much as the whole.
-LARGE = 50_000
+LARGE = 30_000
 # About this many held-out rows are enough for a score, and they are taken a fifth at a time.
 _ENOUGH_HELD_OUT, _LARGE_FOLDS = 25_000, 5
 # Where events are rarer than one row in this many, it is their number that counts.

@@ -203,18 +203,15 @@ class CategorySearch(Search):
         single: bint = self.width[node] == 1
         self.n_fields, self.n_levels = CHANNELS + self.width[node], 0
         self._clear(TOTAL)
+        if single and self.unweighted:
+            self._gather_plainly(column, i, stop)
+            return
         while i < stop:
             rank = self.lists[column, i] >> 32
             if rank == GAP and self.fractional:
                 break
             self._clear(GROUPS + group)
-            size = weight = amount = 0.0
-            first: index = i
-            if single and self.unweighted:
-                while i < stop and self.lists[column, i] >> 32 == rank:
-                    amount += self.amounts[self.lists[column, i] & SLOT]
-                    i += 1
-                size = weight = i - first
+            size = weight = 0.0
             while i < stop and self.lists[column, i] >> 32 == rank:
                 slot = self.lists[column, i] & SLOT
                 size += self.sizes[slot]
@@ -226,12 +223,35 @@ class CategorySearch(Search):
                 i += 1
             self.tallies[GROUPS + group, SIZE] = size
             self.tallies[GROUPS + group, WEIGHT] = weight
-            self.tallies[GROUPS + group, CHANNELS] += amount
             self._add(TOTAL, GROUPS + group, 1)
             self.ends[group] = i
             self.n_levels += rank != GAP
             group += 1
         self.n_groups = group
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _gather_plainly(self, column: index, start: index, stop: index) -> cython.void:
+        """Tally rows of weight 1 in one channel, by running sums, as a branch would be guessed."""
+        i: index
+        group: index = 0
+        reached = before = 0.0
+        previous = self.lists[column, start] >> 32
+        for i in range(start, stop):
+            word = self.lists[column, i]
+            group += word >> 32 != previous
+            previous = word >> 32
+            reached += self.amounts[word & SLOT]
+            self.keys[group], self.ends[group] = reached, i + 1
+        self.n_levels = group + (previous != GAP)
+        self.n_groups = self.n_levels if self.fractional else group + 1
+        for group in range(self.n_groups):
+            size: double = self.ends[group] - start
+            self.tallies[GROUPS + group, SIZE] = self.tallies[GROUPS + group, WEIGHT] = size
+            self.tallies[GROUPS + group, CHANNELS] = self.keys[group] - before
+            self._add(TOTAL, GROUPS + group, 1)
+            start, before = self.ends[group], self.keys[group]
 
     @cfunc
     @nogil

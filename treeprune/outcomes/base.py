@@ -333,7 +333,7 @@ class Outcome(ABC):
         return self.outputs[:, 0]
 
     def _gathered(self, leaves: Ints, at: Ints) -> tuple[Ints, Ints]:
-        """Pair each of these nodes, by its place in `at`, with the items in the leaves below it."""
+        """Pair each of these nodes, by its place in `at`, with the items below it, in order."""
         parent = self.parent
         sizes = self._sum_up(np.bincount(leaves, minlength=len(parent)).astype(np.float64))
         # Laid out depth first, a node's items follow those of its elder siblings.
@@ -342,7 +342,9 @@ class Outcome(ABC):
         walks.sum_down(parent, starts[:, None])
         counts, order = sizes[at].astype(np.int64), np.argsort(starts[leaves], kind="stable")
         items = order[ranges(starts[at].astype(np.int64), counts)]
-        return np.repeat(np.arange(len(at)), counts), items
+        owners = np.repeat(np.arange(len(at)), counts)
+        offsets = owners * len(leaves)
+        return owners, np.sort(offsets + items) - offsets
 
     def _sum_up(self, values: Floats) -> Floats:
         """Add to each node's values, in place, those of its descendants."""

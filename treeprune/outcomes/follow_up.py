@@ -22,7 +22,11 @@ class FollowUp(NamedTuple):
 
     def merged(self) -> "FollowUp":
         """Leave one entry for each node and time, in that order."""
-        node, times, events, censored = self.take(np.lexsort((self.times, self.node)))
+        return self.take(np.lexsort((self.times, self.node))).summed()
+
+    def summed(self) -> "FollowUp":
+        """Join neighbouring entries of one node and time."""
+        node, times, events, censored = self
         firsts = np.flatnonzero((np.diff(node, prepend=-1) != 0) | (np.diff(times, prepend=0) != 0))
         sums = (np.add.reduceat(own, firsts) for own in (events, censored))
         return FollowUp(node[firsts], times[firsts], *sums)
@@ -45,8 +49,8 @@ class Curves(NamedTuple):
 
     @classmethod
     def of(cls, follow_up: FollowUp, count: int) -> "Curves":
-        """Estimate a curve for each of so many nodes."""
-        node, times, events, censored = follow_up.merged()
+        """Estimate a curve for each of so many nodes, from entries in order of node and time."""
+        node, times, events, censored = follow_up.summed()
         return cls(count, node, times, kaplan_meier(node.astype(np.int64), events, censored))
 
     def at(self, time: float) -> Floats:

@@ -76,7 +76,7 @@ class Quantiles(Outcome):
         by_target = np.argsort(targets)
         by_target = by_target[weights[by_target] > 0]
         owners, items = self._gathered(leaves[by_target], np.arange(len(self.parent)))
-        items = by_target[np.sort(owners * len(rows) + items) % len(rows)]
+        items = by_target[items]
         starts = starts_of(np.bincount(owners, minlength=len(self.parent)))
         weight, value, loss = sum_quantiles(starts, targets[items], weights[items], self.quantile)
         return weight, np.column_stack([value, loss * loss_factor(self.quantile)])

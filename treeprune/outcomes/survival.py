@@ -34,8 +34,9 @@ class Survival(Counts):
         """Estimate these nodes' curves, from the rows below each. An empty one has its parent's."""
         assert self.follow_up is not None
         sources = np.where(self.weight[at] > 0, at, self.parent[at])
-        owners, entries = self._gathered(self.follow_up.node, sources)
-        return Curves.of(self.follow_up.take(entries)._replace(node=owners), len(at))
+        by_time = self.follow_up.take(np.argsort(self.follow_up.times, kind="stable"))
+        owners, entries = self._gathered(by_time.node, sources)
+        return Curves.of(by_time.take(entries)._replace(node=owners), len(at))
 
     def output_columns(self) -> dict[str, Floats]:
         return self._leaf_columns
