@@ -9,6 +9,7 @@ import sys
 from time import perf_counter
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.shapes import OUTCOME_SHAPES, merit, table
 
@@ -19,6 +20,11 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 def as_matrix(frame):
     """Categories as their codes, for learners that take only numbers."""
     features = frame.drop(columns="y")
+    if "amount" in features:  # the export
+        features["amount"] = features["amount"].str.replace("[$,]", "", regex=True).astype(float)
+        features["opened"] = pd.to_datetime(features["opened"], dayfirst=True).astype("int64")
+        kinds = features.filter(like="kind")
+        features[kinds.columns] = kinds.astype("category")
     for name in features.select_dtypes("category"):
         features[name] = features[name].cat.codes.replace(-1, np.nan)
     return features.to_numpy(np.float64)
@@ -33,7 +39,8 @@ def treeprune(job, frame):
     settings = {
         "depth8": {"max_depth": 8},
         "ctree": {"algorithm": "ctree"},
-        "ccp": {"prune": "ccp"},
+        "ccp": {"prune": "ccp", "folds": 10},
+        "default_ccp": {"prune": "ccp"},
         "c45": {"algorithm": "c45", "prune": "ebp"},
         "count": {"task": "count"},
         "survival": {"event": "event"},

@@ -16,6 +16,7 @@ from time import perf_counter
 from benchmarks.learners import LEARNERS, TEST_ROWS
 from benchmarks.shapes import table
 
+TREEPRUNE = Path(sys.executable).with_name("treeprune")
 FOLDER = Path("out/bench")
 WEKA = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
 _R_PACKAGES = {"rpart": "rpart", "c50": "C50", "partykit": "partykit"}
@@ -31,16 +32,17 @@ class Result:
     score: float | None = None
 
 
-def process(*command, patient=False):
+def process(*command, patient=False, silent=False):
     """A whole process's time and peak memory, and what it printed. None if it ran out of time."""
     start = perf_counter()
-    child = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True)
+    stdout = subprocess.DEVNULL if silent else subprocess.PIPE
+    child = subprocess.Popen(list(map(str, command)), stdout=stdout, text=True)
     alarm = Timer(limit + _LOADING, child.kill)
     if not patient:
         alarm.start()
-    printed = child.stdout.read()
-    alarm.cancel()
+    printed = "" if silent else child.stdout.read()
     _, status, usage = os.wait4(child.pid, 0)
+    alarm.cancel()
     seconds, child.returncode = perf_counter() - start, os.waitstatus_to_exitcode(status)
     if not patient and seconds > limit + _LOADING:
         return None, ""
@@ -48,6 +50,12 @@ def process(*command, patient=False):
         raise subprocess.CalledProcessError(child.returncode, command)
     unit = 1 if sys.platform == "darwin" else 1024
     return Result(seconds, usage.ru_maxrss * unit / 1e6), printed
+
+
+def command_line(words, repeats=1):
+    """The fastest of some runs of a treeprune command."""
+    results = [process(TREEPRUNE, *words, "-q", patient=True, silent=True) for _ in range(repeats)]
+    return min((result for result, _ in results), key=lambda result: result.seconds)
 
 
 @cache
@@ -95,5 +103,7 @@ if __name__ == "__main__":
     shape, rows, seed, path = sys.argv[1:]
     FOLDER.mkdir(parents=True, exist_ok=True)
     draft = Path(path).with_suffix(".tmp")
-    table(shape, int(rows), int(seed)).to_csv(draft, index=False, float_format="%.6f")
+    table(shape, int(rows), int(seed)).to_csv(
+        draft, index=False, float_format=None if shape in ("export", "targets") else "%.6f"
+    )
     draft.replace(path)

@@ -1,5 +1,6 @@
 """Seeded tables in several shapes. The target is the column `y`."""
 
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
@@ -26,6 +27,8 @@ _SIGNAL_SD = 1.75
 
 def table(shape: str, rows: int, seed: int = 0) -> pd.DataFrame:
     """Five columns carry a signal with an interaction and a curve. The rest are noise."""
+    if shape in _OTHER_TABLES:
+        return _OTHER_TABLES[shape](rows, seed)
     random = np.random.default_rng(seed)
     x = random.standard_normal(({"wide": 500, "mixed": 10}.get(shape, 20), rows))
     signal = x[0] + x[1] * x[2] + np.sin(2 * x[3]) + x[4] / 2 + random.standard_normal(rows) / 2
@@ -60,11 +63,8 @@ def merit(predicted: object, truth: pd.Series) -> float:
     return float(1 - np.mean((predicted - truth) ** 2) / np.var(truth))
 
 
-def export(rows: int, seed: int = 0, classes: int = 2) -> pd.DataFrame:
-    """A table as a business system writes it, with every cell of text as it is in the file.
-
-    Ten numbers, five categories, a day-first date and an amount. With no classes, y is a number.
-    """
+def export(rows: int, seed: int = 0) -> pd.DataFrame:
+    """Ten numbers, five categories, a day-first date and an amount, as a business writes them."""
     random = np.random.default_rng(seed)
     x = random.standard_normal((10, rows))
     days, amounts = random.integers(3650, size=rows), random.lognormal(6.5, 1, rows)
@@ -80,7 +80,41 @@ def export(rows: int, seed: int = 0, classes: int = 2) -> pd.DataFrame:
     frame["amount"] = [f"${amount:,.2f}" for amount in amounts]
     for name in ("x1", "x4", "x7", "kind25", "amount"):
         frame[name] = frame[name].mask(random.random(rows) < 0.05)
-    if not classes:
-        return frame.assign(y=signal.round(3))
-    bounds = [NormalDist(0, _SIGNAL_SD).inv_cdf(k / classes) for k in range(1, classes)]
-    return frame.assign(y=[f"k{k:02}" for k in np.searchsorted(bounds, signal)])
+    return frame.assign(y=pd.Categorical(np.where(signal > 0, "yes", "no")))
+
+
+def targets(rows: int, seed: int = 0) -> pd.DataFrame:
+    """The export with a column for each other kind of target, an exposure and a group."""
+    frame, random = export(rows, seed), np.random.default_rng([seed, 1])
+    level = frame["x0"] + (frame["y"] == "yes") + random.standard_normal(rows)
+    years, ends = random.uniform(0.1, 1, rows).round(2), random.exponential(np.exp(-level / 2))
+    followed = random.uniform(0, 3, rows)
+    return frame.drop(columns="y").assign(
+        rare=level > 3, value=level.round(3), years=years,
+        claims=random.poisson(years * np.exp(level / 3)),
+        days=np.ceil(365 * np.fmin(ends, followed)),
+        ended=ends < followed, patient=random.integers(rows // 4, size=rows),
+    )  # fmt: skip
+
+
+def many_classes(rows: int, seed: int, classes: int, levels: int = 0) -> pd.DataFrame:
+    """Four numbers and any category. Two rows in five have a class that is mere noise."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.standard_normal((rows, 4)).round(3)).add_prefix("x")
+    codes = np.argsort(np.argsort(frame["x1"])) * classes // rows
+    if levels:
+        codes = random.integers(levels, size=rows)
+        frame["kind"] = [f"type {code}" for code in codes]
+    labels = np.where(random.random(rows) < 0.4, random.integers(classes, size=rows), codes)
+    return frame.assign(y=[f"k{label}" for label in (labels + (frame["x0"] > 0)) % classes])
+
+
+_OTHER_TABLES = {
+    "export": export,
+    "targets": targets,
+    "classes": partial(many_classes, classes=100),
+    "levels": partial(many_classes, classes=100, levels=300),
+    "thousands": partial(many_classes, classes=2000),
+    # Its full tree parts one row from the rest at each level.
+    "chain": lambda rows, seed: pd.DataFrame({"x": range(rows), "y": np.arange(rows) % 2}),
+}

@@ -6,12 +6,12 @@ import sys
 from pathlib import Path
 
 from benchmarks import runs
-from benchmarks.runs import FOLDER, csv_file, in_memory, is_installed, process
+from benchmarks.commands import SIZES, awkward, commands, everyday, small
+from benchmarks.runs import FOLDER, TREEPRUNE, csv_file, in_memory, is_installed, process
 from benchmarks.shapes import OUTCOME_SHAPES, SHAPES
 from benchmarks.tables import print_table
 
 HERE = Path(__file__).resolve().parent
-TREEPRUNE = Path(sys.executable).with_name("treeprune")
 TITANIC = HERE.parent / "sample_data" / "titanic.csv"
 EXACT_PEERS = ("ydf", "sklearn", "rpart")
 HEADER = ["work", "learner", "seconds", "× treeprune", "leaves", "test score", "peak MB"]
@@ -57,16 +57,16 @@ def jobs():
     yield from race("depth 8, 1,000,000 rows", "depth8", "binary", rows, binned)
     yield from race("10-fold ccp, 100,000 rows", "ccp", "binary", 100_000, ["rpart"])
     yield from race("c45 with ebp, 100,000 rows", "c45", "binary", 100_000, ["c50", "j48"])
-    yield from race("ctree, 100,000 rows", "ctree", "binary", 100_000, ["partykit"])
     yield from race("predict, 1,000,000 rows", "predict", "binary", rows, ["sklearn"])
     yield from race("fit, 1,000,000 rows", "fit", "binary", rows, [])
 
 
 def outcomes():
-    """Full growth in memory for other targets, on 100,000 rows"""
+    """Full growth in memory for other targets and by ctree, on 100,000 rows"""
     peers = {"count": ["rpart", "sklearn"], "survival": ["rpart"], "absolute": ["sklearn"]}
     for shape, about in OUTCOME_SHAPES.items():
         yield from race(about, shape, shape, 100_000, peers[shape])
+    yield from race("ctree, 2 classes", "ctree", "binary", 100_000, ["partykit"])
 
 
 def processes():
@@ -98,7 +98,8 @@ def fastest(command, repeats):
 
 def scale():
     """Ten times the rows, on 20 numbers and 2 classes"""
-    for job, work in (("grow", "full growth"), ("ccp", "growth and 10-fold ccp")):
+    works = {"grow": "full growth", "default_ccp": "growth and ccp", "ccp": "with --folds 10"}
+    for job, work in works.items():
         sizes = (1_000_000, 10_000_000)
         results = {f"{n:,} rows": in_memory("treeprune", job, "binary", n) for n in sizes}
         yield from rows_for(work, results)
@@ -113,9 +114,16 @@ def large_tree():
         yield work, f"{seconds:.3f}", f"{seconds / growing:.2f}"
 
 
-PARTS = {
-    part.__name__: part for part in (growth, million, jobs, outcomes, processes, large_tree, scale)
+# Each part's header.
+HEADERS = {
+    everyday: ["work", "seconds", "× scikit-learn", "leaves", "test score", "peak MB"],
+    small: ["work", "treeprune, ms", "scikit-learn, ms", "ratio"],
+    **dict.fromkeys((growth, million, jobs, outcomes, processes, scale), HEADER),
+    large_tree: ["work", "seconds", "× growing"],
+    awkward: ["work", "seconds", "peak MB"],
+    commands: ["command", *(f"{unit}, {n:,} rows" for unit in ("seconds", "MB") for n in SIZES)],
 }
+PARTS = {part.__name__: part for part in HEADERS}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -125,7 +133,4 @@ if __name__ == "__main__":
     runs.limit = options.limit
     FOLDER.mkdir(parents=True, exist_ok=True)
     for part in (PARTS[name] for name in options.parts or PARTS):
-        if part is large_tree:
-            print_table(part.__doc__, ["work", "seconds", "× growing"], part())
-        else:
-            print_table(part.__doc__, HEADER, part(), labels=2)
+        print_table(part.__doc__, HEADERS[part], part(), labels=2 if HEADERS[part] is HEADER else 1)

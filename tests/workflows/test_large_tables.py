@@ -1,0 +1,132 @@
+"""The short cuts that a large table takes, and that they leave its results the same."""
+
+import logging
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from builders import outline, random_table, written
+from pytest import approx
+from scipy.stats import ttest_rel
+from sklearn.metrics import r2_score
+
+import treeprune
+from treeprune.data import resampling
+from treeprune.data.resampling import Resampler
+from treeprune.growing import greedy
+from treeprune.growing.distilled import grower
+from treeprune.settings.config import make_settings
+from treeprune.workflows.training import read_training
+
+SAMPLES_NOTICE = "the teacher learned from samples"
+
+
+@cache
+def smooth_table(rows, seed=0):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal(size=(rows, 3)), columns=list("abc"))
+    return frame.assign(y=frame.a + np.sin(2 * frame.b) + random.normal(size=rows))
+
+
+def resampler(frame, **settings):
+    return Resampler(read_training(make_settings(data=frame, target="y", **settings)).data)
+
+
+@pytest.mark.parametrize(
+    ("columns", "settings", "worth"),
+    [
+        ({}, {}, 1000),
+        ({"y": [1] * 10 + [0] * 990}, {}, 200),
+        ({"y": [3] * 10 + [0] * 990}, {"task": "count"}, 200),
+        ({"g": np.arange(1000) % 50 + 1}, {"group": "g"}, 50),
+        # Kish: (500 · 1 + 500 · 3)² / (500 · 1 + 500 · 9)
+        ({"w": [1, 3] * 500}, {"weight": "w"}, 800),
+    ],
+)
+def test_rows_are_worth_less_with_rare_events_groups_or_uneven_weights(columns, settings, worth):
+    assert resampler(smooth_table(1000).assign(**columns), **settings).worth == approx(worth)
+
+
+@pytest.mark.parametrize(
+    ("rows", "asked", "held_out"),
+    [
+        (29_000, None, [2900] * 10),
+        (60_000, None, [12_000] * 2),
+        (100_000, None, [20_000]),
+        (60_000, 3, [20_000] * 3),
+    ],
+)
+def test_a_large_table_holds_out_only_enough_rows_unless_folds_are_asked_for(rows, asked, held_out):
+    folds = resampler(smooth_table(rows)).folds_for(asked, 10, seed=0)
+    assert [len(fold.held_out) for fold in folds] == held_out
+    for train, held in folds:
+        assert np.array_equal(np.sort(np.append(train, held)), np.arange(rows))
+
+
+def test_compare_scores_and_tests_on_the_held_out_rows_alone(cli):
+    frame = smooth_table(100_000)
+    [(train, held)] = resampler(frame).folds_for(None, 10, seed=0)
+    train, held = frame.iloc[train], frame.iloc[held]
+    full = treeprune.grow(train, "y", max_depth=9)
+    predicted = [
+        tree.predict(held) for tree in (full, treeprune.prune(full, "small", min_rows=300))
+    ]
+
+    found = treeprune.compare(frame, "y", max_depth=9, methods="small", min_rows=300)
+    assert found.test_r2.tolist() == approx([r2_score(held.y, own) for own in predicted])
+    assert found.p_value.min() == approx(ttest_rel(*((own - held.y) ** 2 for own in predicted))[1])
+
+    result = cli("compare -t y --max-depth 2 --methods small", written(frame.round(3)))
+    assert "compared on 20,000 held-out rows" in result.stdout
+    assert "--folds 10 holds out every row" in result.stderr
+
+
+def test_ccp_does_as_well_on_one_hold_out_as_on_ten_folds():
+    frame, new = smooth_table(100_000), smooth_table(50_000, seed=1)
+    full = treeprune.grow(frame, "y", max_depth=13)
+    quick, thorough = (treeprune.prune(full, folds=folds).score(new) for folds in (None, 10))
+    assert quick == approx(thorough, abs=0.006)
+    assert quick > full.score(new) + 0.02
+
+
+def test_sorting_again_for_each_fold_changes_nothing(monkeypatch):
+    frame = random_table(0, 300, gaps=0.1, weights=True)
+    frame.loc[::7, "w"] = 0
+    kept = treeprune.grow(frame, "y", weight="w", prune="ccp").decisions()
+    monkeypatch.setattr(greedy, "_MOST_KEPT", 0)
+    assert treeprune.grow(frame, "y", weight="w", prune="ccp").decisions().equals(kept)
+
+
+def test_fit_does_as_well_from_samples_and_counts_every_row(monkeypatch, caplog):
+    frame, new = smooth_table(130_000), smooth_table(50_000, seed=1)
+    with caplog.at_level(logging.INFO):
+        quick = treeprune.fit(frame, "y", max_leaves=24)
+    assert SAMPLES_NOTICE in caplog.text
+    leaves = [node for node in quick.walk() if node.is_leaf]
+    assert {leaf.id: leaf.weight for leaf in leaves} == pd.Series(
+        quick.apply(frame)
+    ).value_counts().to_dict()
+    monkeypatch.setattr(resampling, "LARGE", np.inf)
+    assert quick.score(new) > treeprune.fit(frame, "y", max_leaves=24).score(new) - 0.005
+
+
+def test_lessons_from_a_large_table_follow_its_weights():
+    frame = smooth_table(300_000)
+    is_heavy = np.arange(len(frame)) % 2 == 0
+    # Only c tells the light rows' targets, and only a those of the heavy ones.
+    frame = frame.assign(
+        b=is_heavy, w=np.where(is_heavy, 20, 1), y=np.where(is_heavy, frame.a, 3 * frame.c)
+    )
+    tree = treeprune.fit(frame, "y", weight="w", max_leaves=2)
+    assert tree.root.split.column.name == "a"
+
+
+def test_a_tree_too_large_for_samples_gets_the_whole_effort(monkeypatch, caplog):
+    frame = smooth_table(1000)
+    whole = treeprune.fit(frame, "y")
+    monkeypatch.setattr(resampling, "LARGE", 0)
+    monkeypatch.setattr(grower, "MOST_SAMPLED_LEAVES", 2)
+    with caplog.at_level(logging.INFO):
+        assert outline(treeprune.fit(frame, "y")) == outline(whole)
+    assert SAMPLES_NOTICE not in caplog.text
