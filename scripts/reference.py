@@ -9,8 +9,8 @@ from typing import Any, Literal, get_origin
 import typer
 
 from treeprune.cli import app, session
-from treeprune.cli.help import sections
-from treeprune.settings.commands import COMMANDS, settings_of
+from treeprune.cli.help import command_sections, sections
+from treeprune.settings.commands import COMMANDS, MAIN_OPTIONS, settings_of
 from treeprune.settings.conversion import described
 from treeprune.settings.run import DEFINITIONS, Definition
 
@@ -149,9 +149,12 @@ OPENING = """\
 [Commands](#commands) · [Shared options](#shared-options) · [Config keys](#config-keys) ·
 [JSON output](#json-output) · [Exit status](#exit-status) · [Shell completion](#shell-completion)
 
-Results go to standard output, and notices and progress to standard error. As a file, `-` is
-standard input or output. A list is `a,b`, or the flag repeated. `treeprune --version` also says
-whether the kernels are compiled."""
+Each command's table starts with the options that most people need, as its `--help` does. As a file,
+`-` is standard input or output. A list is `a,b`, or the flag repeated.
+
+Results go to standard output, and notices and progress to standard error. Long work shows a bar or,
+in a log, a line every 10 seconds with the time left. `predict`, `refit` and `diff` show how far
+they have read a text file. `-q` leaves only warnings and errors."""
 
 CONFIG = """\
 `-c FILE.yaml` can give every setting, and a command's argument too. A key is its flag with
@@ -184,7 +187,10 @@ def options(rows: list[tuple[str, str]]) -> str:
 
 
 def commands() -> Iterator[str]:
-    """A group of options that several commands share whole is given once, after them all."""
+    """A group of options that several commands share whole is given once, after them all.
+
+    A command's main options lead its table, as in its help, even if they are in such a group.
+    """
     group: Any = typer.main.get_command(app)
     helps = {name: sections(command.params) for name, command in group.commands.items()}
     shared = {
@@ -201,16 +207,16 @@ def commands() -> Iterator[str]:
     }
     shared["Pruning"] = [row for row in shared["Pruning"] if row in helps["compare"]["Pruning"]]
     yield "## Commands"
-    yield table(
-        ["Command", "Purpose"],
-        ((f"[`{name}`](#{name})", c.help) for name, c in group.commands.items()),
-    )
-    for name, listed in helps.items():
+    purposes = [row for part in command_sections(group.commands).values() for row in part]
+    yield table(["Command", "Purpose"], ((f"[`{name}`](#{name})", text) for name, text in purposes))
+    for name, _ in purposes:
+        listed = sections(group.commands[name].params, MAIN_OPTIONS[name])
         rows = [row for part in listed.values() for row in part]
         whole = [heading for heading, part in shared.items() if set(part) <= set(rows)]
+        below = {row for heading in whole for row in shared[heading]} - set(listed["Main options"])
         yield f"### {name}"
         yield f"```\ntreeprune {name} {rows[0][0]} [OPTIONS]\n```"
-        yield options([row for row in rows if not any(row in shared[h] for h in whole)])
+        yield options([row for row in rows if row not in below])
         if whole:
             links = ", ".join(f"[{heading}](#{heading.lower()}-options)" for heading in whole)
             yield fill(f"And the options for: {links}.", 100, break_on_hyphens=False)

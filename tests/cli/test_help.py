@@ -9,7 +9,8 @@ import sysconfig
 
 import pytest
 
-from treeprune.settings.commands import COMMANDS, settings_of
+from treeprune.settings.commands import COMMANDS, MAIN_OPTIONS, settings_of
+from treeprune.support.advice import flag
 
 NUMERICAL = {"numpy", "pandas", "scipy", "sklearn", "pyarrow", "Cython", "cython", "sqlglot"}
 
@@ -30,7 +31,7 @@ def imports_and_output(*arguments, **environment):
 
 @pytest.mark.parametrize(
     ("arguments", "printed"),
-    [("--help", "Commands:"), ("--version", "kernels"), ("compare --help", "--methods")],
+    [("--help", "commands:"), ("--version", "kernels"), ("compare --help", "--methods")],
 )
 def test_help_and_version_load_no_numerical_library(arguments, printed):
     imported, output = imports_and_output(*arguments.split())
@@ -59,6 +60,34 @@ def test_help_names_every_flag_within_80_columns(cli, command):
     assert {"--" + name.replace("_", "-") for name in settings_of(command)} <= set(words)
     assert max(map(len, text.splitlines())) <= 80
     assert not re.search(r"<[\w |]+>", text)
+
+
+def listed(text):
+    """The first flag or name in each row of a help page, by heading."""
+    parts = (part.partition(":\n") for part in text.split("\n\n")[2:])
+    return {
+        heading: re.findall(r"^  (?:-\w, )?([\w-]+)", rows, re.MULTILINE)
+        for heading, _, rows in parts
+    }
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_leads_with_the_main_options_and_lists_each_flag_once(cli, command):
+    found = listed(cli(command, "--help").stdout)
+    assert list(found)[:2] == ["Argument", "Main options"]
+    assert found["Main options"] == list(map(flag, MAIN_OPTIONS[command]))
+    assert len(found["Main options"]) <= 7
+    assert ("target" in settings_of(command)) == (found["Main options"][0] == "--target")
+    assert all(found.values())
+    flags = [name for names in found.values() for name in names]
+    assert len(flags) == len(set(flags))
+
+
+def test_help_leads_with_the_main_commands(cli):
+    found = listed(cli("--help").stdout)
+    assert list(found) == ["Main commands", "Other commands", "Options"]
+    assert found["Main commands"][:3] == ["fit", "grow", "prune"]
+    assert sorted(found["Main commands"] + found["Other commands"]) == sorted(COMMANDS)
 
 
 # Each loads the script that treeprune gives it, and prints what Tab offers for $LINE.

@@ -1,11 +1,14 @@
 """What --help prints: options under headings, in plain text that is the same with any typer."""
 
+from collections.abc import Mapping
 from shutil import get_terminal_size
 from typing import Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from treeprune.settings.commands import MAIN_COMMANDS, MAIN_OPTIONS
+from treeprune.settings.fields import Names
 from treeprune.support.text import wrapped
 
 # By heading: how each option is written, and what it does.
@@ -17,32 +20,44 @@ _INDENT, _NARROWEST, _WIDEST = 27, 60, 100
 class Command(TyperCommand):
     def format_help(self, ctx: Any, formatter: Any) -> None:
         usage = f"{ctx.command_path} {self.params[0].metavar} [OPTIONS]"
-        formatter.write(_page(usage, self.help, sections(self.get_params(ctx))))
+        listed = sections(self.get_params(ctx), MAIN_OPTIONS[str(self.name)])
+        formatter.write(_page(usage, self.help, listed))
 
 
 class Group(TyperGroup):
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        commands = [(name, command.help or "") for name, command in self.commands.items()]
-        listed = {"Commands": commands} | sections(self.get_params(ctx))
+        listed = command_sections(self.commands) | sections(self.get_params(ctx))
         formatter.write(_page(f"{ctx.command_path} COMMAND [OPTIONS]", self.help, listed))
 
 
-def sections(parameters: list[Any]) -> Sections:
-    """Sort the options under their headings, with the general ones last."""
-    found: Sections = {}
-    general = []
+def command_sections(commands: Mapping[str, Any]) -> Sections:
+    """Set the main commands before the others."""
+    others = [name for name in commands if name not in MAIN_COMMANDS]
+    return {
+        heading: [(name, commands[name].help or "") for name in names]
+        for heading, names in (("Main commands", MAIN_COMMANDS), ("Other commands", others))
+    }
+
+
+def sections(parameters: list[Any], main: Names = ()) -> Sections:
+    """Sort the options under their headings, with the `main` ones first and the general last."""
+    found: Sections = {"Argument": [], "Main options": []}
+    first, general = {}, []
     for parameter in parameters:
         if parameter.param_type_name == "argument":
             found["Argument"] = [(parameter.metavar, parameter.help)]
         elif not parameter.hidden:
             flags = ", ".join(sorted([*parameter.opts, *parameter.secondary_opts], key=len))
             row = flags if parameter.is_flag else f"{flags} {parameter.metavar}", parameter.help
-            if heading := getattr(parameter, "rich_help_panel", None):
+            if parameter.name in main:
+                first[parameter.name] = row
+            elif heading := getattr(parameter, "rich_help_panel", None):
                 found.setdefault(heading, []).append(row)
             else:
                 general.append(row)
-    found.setdefault("Running" if "Argument" in found else "Options", []).extend(general)
-    return found
+    found["Main options"] = [first[name] for name in main]
+    found.setdefault("Running" if found["Argument"] else "Options", []).extend(general)
+    return {heading: rows for heading, rows in found.items() if rows}
 
 
 def _page(usage: str, summary: str | None, listed: Sections) -> str:

@@ -17,7 +17,7 @@ _HOLD_OUTS = names_in("Hold-outs", "Splitting")
 _DECISION = names_in("Decision")
 _NEW_ROWS = ["strict", "numeric", *_READING]
 
-# By the heading that they have in the command's help.
+# By the heading that they have in the command's help, unless they are among its MAIN_OPTIONS.
 COMMANDS: dict[str, dict[str, list[str]]] = {
     "fit": {
         "Output": ["output", "report"],
@@ -98,6 +98,25 @@ COMMANDS: dict[str, dict[str, list[str]]] = {
         ],
         "Reading": _READING,
     },
+}
+
+# What most people need, in the order in which the help puts it first. Each option keeps its
+# heading in COMMANDS, by which the Python calls and the report choose settings.
+MAIN_COMMANDS = ("fit", "grow", "prune", "compare", "show", "evaluate", "predict", "export")
+MAIN_OPTIONS: dict[str, Names] = {
+    "fit": ("target", "output", "max_leaves", "favor", "drop", "report"),
+    "grow": ("target", "output", "prune", "max_leaves", "max_depth", "test_fraction", "drop"),
+    "prune": ("method", "output", "max_leaves", "validation", "explain", "report"),
+    "edit": ("node", "split", "regrow", "round", "output"),
+    "refit": ("data", "output"),
+    "diff": ("data",),
+    "compare": ("target", "methods", "output", "max_leaves", "drop", "report"),
+    "evaluate": ("data", "by_leaf", "results"),
+    "predict": ("data", "output", "keep", "explain"),
+    "show": ("node", "depth"),
+    "export": ("to", "output", "node", "depth"),
+    "splits": ("node", "criterion"),
+    "columns": ("target", "drop", "categorical", "numeric"),
 }
 
 
