@@ -45,6 +45,11 @@ def test_the_readme_commands_give_what_it_shows(cli):
     assert Path("titanic.svg").read_bytes() == (ROOT / "docs/titanic.svg").read_bytes()
 
 
+@pytest.mark.parametrize("name", ["seeing.md", "using.md"])
+def test_a_page_gives_what_it_shows(cli, name):
+    run_commands(cli, (ROOT / "docs" / name).read_text(encoding="utf-8"))
+
+
 def test_the_steering_page_runs_from_top_to_bottom(cli):
     page = (ROOT / "docs/steering.md").read_text(encoding="utf-8")
     for name, config in re.findall(r"```yaml\n# (\S+)\n(.*?)```", page, re.DOTALL):
