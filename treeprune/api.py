@@ -47,7 +47,7 @@ from treeprune.workflows import prune as pruning
 from treeprune.workflows import refit as refitting
 from treeprune.workflows import scikit
 from treeprune.workflows.decision import decided
-from treeprune.workflows.parts import read_for
+from treeprune.workflows.parts import given_data, read_for
 from treeprune.workflows.runs import Run
 from treeprune.workflows.segments import segments
 from treeprune.workflows.splits import splits
@@ -121,7 +121,7 @@ class Tree(Model):
     def score(self, data: Data, **settings: object) -> float:
         """Give the accuracy, R², D² or concordance on all the rows; NaN if it is undefined."""
         with _call("score", _APPLY, settings, data=data) as checked:
-            rows = read_for(self, evaluating.given_data(checked), checked.reading)
+            rows = read_for(self, given_data(checked), checked.reading)
             headline = scores.score(self, rows.with_target(counted_class_weights=())).headline
         return np.nan if headline is None else headline
 

@@ -20,7 +20,7 @@ from treeprune.errors import InputError, as_warnings
 from treeprune.limits import MAX_CLASSES, MAX_MAGNITUDE
 from treeprune.outcomes.base import Predictions
 from treeprune.reading.cells import cell_text
-from treeprune.reading.names import folded
+from treeprune.reading.names import folded, unused_name
 from treeprune.reading.table import column_names
 from treeprune.settings.config import make_settings
 from treeprune.support import threads
@@ -28,7 +28,6 @@ from treeprune.support.arrays import Floats, Ints
 from treeprune.support.text import listing
 from treeprune.tree.importance import importances
 from treeprune.workflows.predict import Features, predict, predict_typed
-from treeprune.workflows.scikit import unused_name
 from treeprune.workflows.training import typed_training
 
 try:

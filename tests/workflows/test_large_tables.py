@@ -16,7 +16,10 @@ from treeprune.data import resampling
 from treeprune.data.resampling import Resampler
 from treeprune.growing import greedy
 from treeprune.growing.distilled import grower
+from treeprune.growing.distilled.effort import Effort
+from treeprune.growing.distilled.teacher import teach
 from treeprune.settings.config import make_settings
+from treeprune.tree.history import Recipe
 from treeprune.workflows.training import read_training
 
 SAMPLES_NOTICE = "the teacher learned from samples"
@@ -111,15 +114,16 @@ def test_fit_does_as_well_from_samples_and_counts_every_row(monkeypatch, caplog)
     assert quick.score(new) > treeprune.fit(frame, "y", max_leaves=24).score(new) - 0.005
 
 
-def test_lessons_from_a_large_table_follow_its_weights():
-    frame = smooth_table(300_000)
-    is_heavy = np.arange(len(frame)) % 2 == 0
-    # Only c tells the light rows' targets, and only a those of the heavy ones.
-    frame = frame.assign(
-        b=is_heavy, w=np.where(is_heavy, 20, 1), y=np.where(is_heavy, frame.a, 3 * frame.c)
+def test_real_lessons_follow_the_weights():
+    frame = smooth_table(4000).assign(w=lambda rows: np.where(rows.c > 0, 9, 1))
+    data = resampler(frame, weight="w").data
+    effort, recipe = (
+        Effort(forest_trees=2, sample_rows=3000),
+        Recipe("distilled", "sse", "direction"),
     )
-    tree = treeprune.fit(frame, "y", weight="w", max_leaves=2)
-    assert tree.root.split.column.name == "a"
+    c = teach(data, recipe, effort, lambda amount: None).values[2]
+    assert np.isin(c, frame.c).all()
+    assert np.mean(c > 0) == approx(0.9, abs=0.02)
 
 
 def test_a_tree_too_large_for_samples_gets_the_whole_effort(monkeypatch, caplog):

@@ -124,17 +124,14 @@ def _cut_search(level: Level, ratings: Ratings, splitter: Splitter) -> CutSearch
 
 def _category_search(level: Level, ratings: Ratings, splitter: Splitter) -> CategorySearch:
     return CategorySearch(
-        splitter.charged, splitter.table.is_ordered, splitter.multiway, splitter.unit,
-        splitter.table.most_codes, level.criterion.n_classes, splitter.rates_all,
-        **_shared(level, ratings, splitter),
+        splitter.multiway, splitter.table.most_codes, level.criterion.n_classes,
+        splitter.rates_all, **_shared(level, ratings, splitter),
     )  # fmt: skip
 
 
 def _quantile_search(level: Level, ratings: Ratings, splitter: Splitter) -> QuantileSearch:
-    return QuantileSearch(
-        ratings.cuts, level.totals, splitter.charged, splitter.table.is_ordered,
-        level.criterion.quantile or 0.5, splitter.unit, **_shared(level, ratings, splitter),
-    )  # fmt: skip
+    quantile = level.criterion.quantile or 0.5
+    return QuantileSearch(ratings.cuts, level.totals, quantile, **_shared(level, ratings, splitter))
 
 
 def _shared(level: Level, ratings: Ratings, splitter: Splitter) -> dict[str, Any]:
@@ -149,5 +146,6 @@ def _shared(level: Level, ratings: Ratings, splitter: Splitter) -> dict[str, Any
         "min_leaf": splitter.min_leaf, "fractional": splitter.fractional, "c45": splitter.c45,
         "ctree": splitter.ctree, "directions": splitter.directions, "values": table.values,
         "is_category": table.is_category, "entropy": criterion.entropy,
-        "poisson": criterion.poisson,
+        "poisson": criterion.poisson, "charged": splitter.charged, "ordered": table.is_ordered,
+        "unit": splitter.unit,
     }  # fmt: skip

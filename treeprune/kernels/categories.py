@@ -43,11 +43,8 @@ def _xlogx(x: double) -> double:
 class CategorySearch(Search):
     """Searches categorical columns. A *group* is one level's rows, or the gaps, in a node."""
 
-    charged: cython.uchar[::1]
-    ordered: cython.uchar[::1]
     multiway: bint
     rates_all: bint
-    unit: double
 
     # The node and column at hand: its known levels, and the groups that the split places.
     tallies: double[:, ::1]
@@ -69,12 +66,11 @@ class CategorySearch(Search):
     unsplit: double
 
     def __init__(
-        self, charged: cython.uchar[::1], ordered: cython.uchar[::1], multiway: bint, unit: double,
-        most_codes: index, n_classes: index, rates_all: bint, **shared: np.ndarray | float,
+        self, multiway: bint, most_codes: index, n_classes: index, rates_all: bint,
+        **shared: np.ndarray | float,
     ) -> None:  # fmt: skip
         Search.__init__(self, **shared)
-        self.charged, self.ordered, self.multiway, self.unit = charged, ordered, multiway, unit
-        self.rates_all = rates_all
+        self.multiway, self.rates_all = multiway, rates_all
         room = max(most_codes, n_classes) + 16
         self.tallies = np.empty((GROUPS + room, CHANNELS + max(n_classes, 1)))
         self.held = np.empty((room, max(n_classes, 1)), np.int32)
@@ -93,10 +89,7 @@ class CategorySearch(Search):
                     self._search(column, node)
                     if self.gain < 0:
                         continue
-                    if self.charged[column]:
-                        # What this many levels would gain on pure noise.
-                        luck = self.impurity[node] / max(self.size[node] / self.unit - 1, 1.0)
-                        self.gain = max(self.gain - (self.n_levels - 1) * luck, 0.0)
+                    self._charge(column, node, self.n_levels)
                     self.gains[column, node] = self.gain
                     if self.split_infos.shape[0]:
                         self.split_infos[column, node] = self._split_info(self.weight[node])

@@ -62,10 +62,7 @@ class QuantileSearch(Search):
 
     cuts: int32[:, ::1]
     deviations: double[::1]
-    charged: cython.uchar[::1]
-    ordered: cython.uchar[::1]
     quantile: double
-    unit: double
 
     # By place: each row's weight and target, and its neighbours in the list.
     masses: double[::1]
@@ -99,12 +96,12 @@ class QuantileSearch(Search):
     marks_sides: bint
 
     def __init__(
-        self, cuts: int32[:, ::1], deviations: double[::1], charged: cython.uchar[::1],
-        ordered: cython.uchar[::1], quantile: double, unit: double, **shared: np.ndarray | float,
+        self, cuts: int32[:, ::1], deviations: double[::1], quantile: double,
+        **shared: np.ndarray | float,
     ) -> None:  # fmt: skip
         Search.__init__(self, **shared)
-        self.cuts, self.deviations, self.charged, self.ordered = cuts, deviations, charged, ordered
-        self.quantile, self.unit, self.marks_sides = quantile, unit, False
+        self.cuts, self.deviations = cuts, deviations
+        self.quantile, self.marks_sides = quantile, False
         room = np.diff(shared["starts"]).max() + 2
         self.masses, self.heights, self.left_losses, self.lacking = np.zeros((4, room))
         self.lower, self.higher, self.sequence = np.empty((3, room), np.int32)
@@ -121,9 +118,7 @@ class QuantileSearch(Search):
                     if not self.wanted[column, node]:
                         continue
                     self._search(column, node)
-                    if self.gain >= 0 and self.charged[column]:
-                        luck = self.impurity[node] / max(self.size[node] / self.unit - 1, 1.0)
-                        self.gain = max(self.gain - (self.n_levels - 1) * luck, 0.0)
+                    self._charge(column, node, self.n_levels)
                     self.gains[column, node], self.cuts[column, node] = self.gain, self.cut
 
     def mark_sides(self, nodes: longlong[::1], columns: int32[::1]) -> None:

@@ -5,13 +5,14 @@ cdef class Search:
     cdef double[:, ::1] gains, split_infos
     cdef long long[:, ::1] lists
     cdef const double[:, :] values
-    cdef unsigned char[::1] is_category
+    cdef unsigned char[::1] is_category, charged, ordered
 
     cdef long long[::1] starts
     cdef int[::1] rows, channels, width, directions
     cdef double[::1] sizes, weights, amounts, size, weight, impurity, tolerance
 
     cdef bint unweighted, entropy, poisson, fractional, c45, ctree
-    cdef double least_leaf, min_leaf, slack, gain
+    cdef double least_leaf, min_leaf, slack, gain, unit
 
     cdef void _enter(self, Py_ssize_t node) noexcept nogil
+    cdef void _charge(self, Py_ssize_t column, Py_ssize_t node, Py_ssize_t n_levels) noexcept nogil

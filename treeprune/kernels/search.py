@@ -21,7 +21,8 @@ class Search:
         amounts: double[::1], channels: int32[::1], width: int32[::1], size: double[::1],
         weight: double[::1], impurity: double[::1], unweighted: bint, min_leaf: double,
         entropy: bint, poisson: bint, fractional: bint, c45: bint, ctree: bint,
-        directions: int32[::1],
+        directions: int32[::1], charged: cython.uchar[::1], ordered: cython.uchar[::1],
+        unit: double,
     ) -> None:  # fmt: skip
         self.wanted, self.lists, self.tolerance = wanted, lists, tolerance
         self.gains, self.split_infos = gains, split_infos
@@ -34,12 +35,19 @@ class Search:
         # are exposures.
         self.entropy, self.poisson = entropy or poisson, poisson
         self.fractional, self.c45, self.ctree = fractional, c45, ctree
+        self.charged, self.ordered, self.unit = charged, ordered, unit
 
     def _enter(self, node: index) -> cython.void:
         """Start on a node. In ctree, a branch also needs a hundredth of its rows."""
         self.gain, self.slack, self.min_leaf = -1.0, self.tolerance[node], self.least_leaf
         if self.ctree:
             self.min_leaf = max(self.least_leaf, self.size[node] / 100)
+
+    def _charge(self, column: index, node: index, n_levels: index) -> cython.void:
+        """Take from the gain of a column of many levels what they would gain on pure noise."""
+        if self.gain >= 0 and self.charged[column]:
+            luck: double = self.impurity[node] / max(self.size[node] / self.unit - 1, 1.0)
+            self.gain = max(self.gain - (n_levels - 1) * luck, 0.0)
 
 
 def first_best(scores: double[:, ::1], tolerance: double[::1]) -> np.ndarray:

@@ -87,29 +87,7 @@ def cheapest_subtrees(
             as_split[parent[node]] += min(as_leaf[node], as_split[node])
 
 
-def add_squared_errors(
-    parent: cython.const[int32][::1],
-    prediction: cython.const[double][::1],
-    leaves: cython.const[longlong][::1],
-    targets: cython.const[double][::1],
-    weights: cython.const[double][::1],
-    sums: double[:, ::1],
-) -> None:
-    """Add each row's squared error, and the square of that, at every node that it passes."""
-    i: index
-    node: index
-    loss: double
-    with cython.nogil:
-        for i in range(leaves.shape[0]):
-            node = leaves[i]
-            while node >= 0:
-                loss = (targets[i] - prediction[node]) * (targets[i] - prediction[node])
-                sums[node, 0] += weights[i] * loss
-                sums[node, 1] += weights[i] * loss * loss
-                node = parent[node]
-
-
-def add_pinball_losses(
+def add_losses(
     parent: cython.const[int32][::1],
     prediction: cython.const[double][::1],
     leaves: cython.const[longlong][::1],
@@ -118,7 +96,10 @@ def add_pinball_losses(
     quantile: double,
     sums: double[:, ::1],
 ) -> None:
-    """Add each row's pinball loss, and the square of that, at every node that it passes."""
+    """Add each row's loss, and the square of that, at every node that it passes.
+
+    The loss is the pinball loss about a quantile or, if that is 0, the squared error.
+    """
     i: index
     node: index
     with cython.nogil:
@@ -126,7 +107,7 @@ def add_pinball_losses(
             node = leaves[i]
             while node >= 0:
                 miss = targets[i] - prediction[node]
-                loss = max(quantile * miss, (quantile - 1) * miss)
+                loss = max(quantile * miss, (quantile - 1) * miss) if quantile else miss * miss
                 sums[node, 0] += weights[i] * loss
                 sums[node, 1] += weights[i] * loss * loss
                 node = parent[node]

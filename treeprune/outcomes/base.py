@@ -346,6 +346,18 @@ class Outcome(ABC):
         offsets = owners * len(leaves)
         return owners, np.sort(offsets + items) - offsets
 
+    def _walked_losses(
+        self, values: Floats, data: Dataset, routed: Iterable[Pieces], scale: float = 1.0,
+        quantile: float = 0.0,
+    ) -> NodeLosses:  # fmt: skip
+        """Total the squared errors about each node's value or, given a quantile, pinball losses."""
+        weight, sums = np.zeros(len(values)), np.zeros((len(values), 2))
+        for rows, leaves, shares in routed:
+            weights, targets = data.weights[rows] * shares, data.targets[rows] / scale
+            weight += np.bincount(leaves, weights, len(values))
+            walks.add_losses(self.parent, values / scale, leaves, targets, weights, quantile, sums)
+        return NodeLosses(self._sum_up(weight), *sums.T.copy())
+
     def _sum_up(self, values: Floats) -> Floats:
         """Add to each node's values, in place, those of its descendants."""
         walks.sum_up(self.parent, values.reshape(len(self.parent), -1))

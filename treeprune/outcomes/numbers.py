@@ -9,7 +9,6 @@ import numpy as np
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Target
 from treeprune.errors import Damaged, InputError
-from treeprune.kernels import walks
 from treeprune.limits import MAX_MAGNITUDE
 from treeprune.outcomes.base import (
     ESTIMATED,
@@ -58,7 +57,7 @@ class Numbers(Outcome):
     def losses_on(
         self, data: Dataset, routed: Iterable[Pieces], loss: Loss, unit: float = 1.0
     ) -> NodeLosses:
-        return self._squared_errors(self.decisions, data, routed, sqrt(unit))
+        return self._walked_losses(self.decisions, data, routed, sqrt(unit))
 
     @property
     def loss_unit(self) -> float:
@@ -77,7 +76,7 @@ class Numbers(Outcome):
             for amounts in (weights, weights * (data.targets[rows] - origin))
         )
         means = origin + shift / np.where(weight, weight, 1)
-        return weight, np.column_stack([means, self._squared_errors(means, data, routed).loss])
+        return weight, np.column_stack([means, self._walked_losses(means, data, routed).loss])
 
     def score(self, made: Predictions, data: Dataset, detail: bool) -> Score:
         sse = self.total_loss(made, data)
@@ -159,16 +158,6 @@ class Numbers(Outcome):
 
     def measure(self, loss: Loss = "errors") -> Measure:
         return MEASURES["rmse"]
-
-    def _squared_errors(
-        self, values: Floats, data: Dataset, routed: Iterable[Pieces], scale: float = 1.0
-    ) -> NodeLosses:
-        weight, sums = np.zeros(len(values)), np.zeros((len(values), 2))
-        for rows, leaves, shares in routed:
-            weights, targets = data.weights[rows] * shares, data.targets[rows] / scale
-            weight += np.bincount(leaves, weights, len(values))
-            walks.add_squared_errors(self.parent, values / scale, leaves, targets, weights, sums)
-        return NodeLosses(self._sum_up(weight), *sums.T.copy())
 
 
 def _variation(data: Dataset) -> float:

@@ -8,7 +8,6 @@ import numpy as np
 from treeprune.data.dataset import Dataset
 from treeprune.data.schema import Target
 from treeprune.errors import Damaged
-from treeprune.kernels import walks
 from treeprune.kernels.quantiles import sum_quantiles
 from treeprune.limits import MAX_MAGNITUDE
 from treeprune.outcomes.base import (
@@ -53,15 +52,8 @@ class Quantiles(Outcome):
     def losses_on(
         self, data: Dataset, routed: Iterable[Pieces], loss: Loss, unit: float = 1.0
     ) -> NodeLosses:
-        weight, sums = np.zeros(len(self.parent)), np.zeros((len(self.parent), 2))
-        unit /= loss_factor(self.quantile)
-        for rows, leaves, shares in routed:
-            weights, targets = data.weights[rows] * shares, data.targets[rows] / unit
-            weight += np.bincount(leaves, weights, len(weight))
-            walks.add_pinball_losses(
-                self.parent, self.decisions / unit, leaves, targets, weights, self.quantile, sums
-            )
-        return NodeLosses(self._sum_up(weight), *sums.T.copy())
+        scale = unit / loss_factor(self.quantile)
+        return self._walked_losses(self.decisions, data, routed, scale, self.quantile)
 
     @property
     def loss_unit(self) -> float:

@@ -28,3 +28,12 @@ class NameIndex:
         """Find the name itself if it is there, or else all that differ from it only in form."""
         alike = self._by_folded.get(folded(name), [])
         return [name] if name in alike else alike
+
+
+def unused_name(wanted: object, taken: Iterable[str]) -> str:
+    """Name an added column as is wanted, or y, with primes until no other column has that name."""
+    name = wanted if isinstance(wanted, str) and wanted.strip() else "y"
+    folded_names = set(map(folded, taken))
+    while folded(name) in folded_names:
+        name += "'"
+    return name

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import reduce
-from pathlib import Path
 
 import numpy as np
 
@@ -11,16 +10,15 @@ from treeprune.data.parts import Part
 from treeprune.errors import InputError, notices
 from treeprune.reading.expected import Expected
 from treeprune.reading.table import Table, read_table
-from treeprune.settings.fields import Source
 from treeprune.settings.run import Settings
 from treeprune.support.advice import option
-from treeprune.support.files import STANDARD_STREAM
 from treeprune.tree.model import Model
 from treeprune.tree.routing import descend
 from treeprune.tree.scores import Summary, score
 from treeprune.workflows.decision import decided
 from treeprune.workflows.drift import Monitor
 from treeprune.workflows.gates import failures, worse_than
+from treeprune.workflows.parts import given_data
 from treeprune.workflows.recognition import Sorted, sort_rows
 from treeprune.workflows.segments import Segments, segments
 
@@ -36,16 +34,6 @@ class Evaluation:
     failures: list[str]
     # If they were asked for.
     segments: Segments | None
-
-
-def given_data(settings: Settings) -> Source:
-    """Get the table that a saved tree is to be applied to."""
-    if settings.tables.data is None:
-        raise InputError(f"No data was given. Add {option('data', 'FILE')}.")
-    is_piped = isinstance(settings.tables.data, Path) and settings.tables.data == STANDARD_STREAM
-    if is_piped and STANDARD_STREAM in (settings.trees or [settings.tree]):
-        raise InputError("The tree and the data cannot both come from standard input.")
-    return settings.tables.data
 
 
 def evaluate(

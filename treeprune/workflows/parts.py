@@ -13,11 +13,22 @@ from treeprune.outcomes.scores import Score
 from treeprune.reading.table import read_table
 from treeprune.settings.fields import Source
 from treeprune.settings.options import ReadingOptions
-from treeprune.settings.run import Tables
+from treeprune.settings.run import Settings, Tables
 from treeprune.support.advice import option
+from treeprune.support.files import STANDARD_STREAM
 from treeprune.tree.model import Model
 from treeprune.tree.scores import Summary, score
 from treeprune.workflows.recognition import read_again, sort_rows
+
+
+def given_data(settings: Settings) -> Source:
+    """Get the table that a saved tree is to be applied to."""
+    if settings.tables.data is None:
+        raise InputError(f"No data was given. Add {option('data', 'FILE')}.")
+    is_piped = isinstance(settings.tables.data, Path) and settings.tables.data == STANDARD_STREAM
+    if is_piped and STANDARD_STREAM in (settings.trees or [settings.tree]):
+        raise InputError("The tree and the data cannot both come from standard input.")
+    return settings.tables.data
 
 
 def read_for(tree: Model, source: Source, reading: ReadingOptions) -> Dataset:

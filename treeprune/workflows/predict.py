@@ -21,7 +21,7 @@ from treeprune.support.arrays import Floats, Ints
 from treeprune.tree import routing
 from treeprune.tree.model import Model
 from treeprune.workflows.drift import Monitor, may_show_shift
-from treeprune.workflows.evaluate import given_data
+from treeprune.workflows.parts import given_data
 from treeprune.workflows.survival_times import at_times
 
 # Moving this many cells costs less than making new nodes does.

@@ -24,8 +24,8 @@ from treeprune.tree.differences import Differences, differences
 from treeprune.tree.history import Training
 from treeprune.tree.model import Model
 from treeprune.tree.scores import score
-from treeprune.workflows.evaluate import given_data
 from treeprune.workflows.finishing import finished
+from treeprune.workflows.parts import given_data
 from treeprune.workflows.recognition import training_record
 
 # A leaf with fewer rows than this has little to predict from.

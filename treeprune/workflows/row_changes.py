@@ -13,7 +13,7 @@ from treeprune.support.arrays import Floats
 from treeprune.tree.differences import RowChanges, Segment, are_other, shifts
 from treeprune.tree.model import Model
 from treeprune.tree.routing import predict
-from treeprune.workflows.evaluate import given_data
+from treeprune.workflows.parts import given_data
 
 
 def row_changes(old: Model, new: Model, settings: Settings) -> RowChanges:

@@ -12,7 +12,7 @@ from treeprune.data.parts import Holdout, Part
 from treeprune.data.preprocessing import fit_schema, recode
 from treeprune.data.resampling import Resampler
 from treeprune.growing.algorithms import grow, recipe_for
-from treeprune.growing.candidates import with_cuts
+from treeprune.growing.two_valued import with_cuts
 from treeprune.outcomes.risks import Risks
 from treeprune.outcomes.scores import Score
 from treeprune.pruning.chain import apply_chain

@@ -1,6 +1,5 @@
 """Turns a fitted scikit-learn tree into one of ours, with the same predictions."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -15,7 +14,7 @@ from treeprune.data.schema import Column, Schema, Target
 from treeprune.errors import InputError
 from treeprune.growing.algorithms import grow, recipe_for
 from treeprune.reading.cells import cell_text
-from treeprune.reading.names import folded
+from treeprune.reading.names import unused_name
 from treeprune.reading.table import column_names
 from treeprune.settings.options import GrowthOptions, ReadingOptions
 from treeprune.settings.run import Tables
@@ -132,12 +131,3 @@ def _in_double_precision(thresholds: Floats) -> Floats:
     halfway = (last.astype(np.float64) + np.nextafter(last, np.float32(np.inf))) / 2
     passing = np.where(halfway.astype(np.float32) == last, halfway, np.nextafter(halfway, -np.inf))
     return np.where(is_finite, passing, ANY_VALUE)
-
-
-def unused_name(wanted: object, taken: Iterable[str]) -> str:
-    """Name an added column as is wanted, or y, with primes until no other column has that name."""
-    name = wanted if isinstance(wanted, str) and wanted.strip() else "y"
-    folded_names = set(map(folded, taken))
-    while folded(name) in folded_names:
-        name += "'"
-    return name

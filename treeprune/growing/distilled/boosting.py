@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeprune.growing.distilled.ensemble import Answers, Exam, RandomColumns, some_rows
+from treeprune.growing.distilled.ensemble import Answers, Course, Exam, RandomColumns
 from treeprune.growing.engine import grow_trees
 from treeprune.growing.presorted import Sample
 from treeprune.outcomes.numbers import MEAN
@@ -15,15 +15,15 @@ _ROW_SHARE, _COLUMN_CHANCE, _MIN_LEAF = 0.7, 0.4, 5
 _DAMPING = 4
 
 
-def boosted(exam: Exam, random: np.random.Generator, advance: Advance) -> Answers:
+def boosted(course: Course, exam: Exam, advance: Advance) -> Answers:
     """Boost a model on each fold, side by side, and average them. Each has one score."""
-    table, family, effort, data = exam.table, exam.family, exam.effort, exam.table.data
+    family, effort, data = course.family, course.effort, course.data
     weights, telling = (own / own.mean() for own in (data.weights, family.weights(data)))
     units = telling / weights
     recipe = Recipe(
         "cart", "sse", "direction", family.boosting_depth + effort.extra_depth, _MIN_LEAF
     )
-    splitter = RandomColumns(table, recipe, _COLUMN_CHANCE, random)
+    splitter = RandomColumns(course.table, recipe, _COLUMN_CHANCE, course.random)
     splitter.unit = 1.0
     (truth,), (start,) = (
         family.modelled(family.truth(data)),
@@ -32,7 +32,7 @@ def boosted(exam: Exam, random: np.random.Generator, advance: Advance) -> Answer
     scores = np.full((len(exam.folds), len(data)), start)
     on_lessons = np.full((exam.lessons.shape[1], 1), start)
     for _ in range(effort.boosting_rounds):
-        drawn = some_rows(exam.resampler, _ROW_SHARE, effort.tree_rows, random)
+        drawn = course.some_rows(_ROW_SHARE)
         rows = [
             fold.train[drawn[fold.train]] if drawn[fold.train].any() else fold.train
             for fold in exam.folds

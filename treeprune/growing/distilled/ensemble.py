@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from treeprune.data.dataset import Dataset
 from treeprune.data.resampling import Fold, Resampler
 from treeprune.growing.distilled.effort import Effort
 from treeprune.growing.distilled.families import Family
@@ -19,14 +20,26 @@ from treeprune.tree.history import Recipe
 _TREE_CELLS = 3_000_000
 
 
+class Course:
+    """What all the members of one teacher learn from, and how."""
+
+    def __init__(
+        self, data: Dataset, family: Family, recipe: Recipe, effort: Effort,
+        random: np.random.Generator,
+    ) -> None:  # fmt: skip
+        self.data, self.table, self.resampler = data, Presorted(data), Resampler(data)
+        self.family, self.recipe, self.effort, self.random = family, recipe, effort, random
+
+    def some_rows(self, share: float) -> Mask:
+        """Draw about this share of the rows for one tree, or fewer of a large table. Never none."""
+        most = min(self.effort.tree_rows, max(_TREE_CELLS / len(self.data.values), 2000))
+        return self.resampler.bag(min(share, most / len(self.data)), self.random)
+
+
 @dataclass(frozen=True)
 class Exam:
     """What each member of the teacher is asked: the lessons, and real rows that it must not see."""
 
-    table: Presorted
-    resampler: Resampler
-    family: Family
-    effort: Effort
     lessons: Floats
     # A member that does not bag rows is trained once on each of these.
     folds: list[Fold]
@@ -58,10 +71,3 @@ class RandomColumns(Splitter):
         allowed = self.random.random((n_columns, len(level)), np.float32) < self.chance
         allowed[self.random.integers(n_columns, size=len(level)), np.arange(len(level))] = True
         return allowed
-
-
-def some_rows(resampler: Resampler, share: float, most: float, random: np.random.Generator) -> Mask:
-    """Draw about this share of the rows, or at `most` so many. Never none."""
-    data = resampler.data
-    most = min(most, max(_TREE_CELLS / len(data.values), 2000))
-    return resampler.bag(min(share, most / len(data)), random)

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treeprune.data.resampling import Resampler
-from treeprune.growing.distilled.ensemble import Answers, Exam, RandomColumns, some_rows
-from treeprune.growing.distilled.families import Family
+from treeprune.growing.distilled.ensemble import Answers, Course, Exam, RandomColumns
 from treeprune.growing.engine import grow_trees
-from treeprune.growing.presorted import Presorted, Sample
+from treeprune.growing.presorted import Sample
 from treeprune.support.arrays import Floats, Ints
 from treeprune.support.progress import Advance
 from treeprune.tree.history import Recipe
@@ -18,47 +16,36 @@ from treeprune.tree.routing import add_outputs
 # On a larger table than this, the trees stop short of single rows.
 _FINE_ROWS = 50_000
 
-Trees = Iterator[tuple[Model, Ints]]
 
-
-def random_trees(
-    table: Presorted,
-    resampler: Resampler,
-    family: Family,
-    recipe: Recipe,
-    count: int,
-    most_rows: float,
-    random: np.random.Generator,
-) -> Trees:
+def random_trees(course: Course, count: int) -> Iterator[tuple[Model, Ints]]:
     """Grow trees, each with the rows that it grew from."""
-    data = table.data
+    data, family, given = course.data, course.family, course.recipe
     row, coarseness = float(data.weights.mean()), max(len(data) / _FINE_ROWS, 1)
     recipe = Recipe(
-        "cart", recipe.criterion, recipe.missing, None, family.leaf_rows * row, coarseness * row,
-        guard_levels=recipe.guard_levels,
+        "cart", given.criterion, given.missing, None, family.leaf_rows * row, coarseness * row,
+        guard_levels=given.guard_levels,
     )  # fmt: skip
-    bags = (
-        np.flatnonzero(some_rows(resampler, family.row_share, most_rows, random))
-        for _ in range(count)
-    )
+    bags = (np.flatnonzero(course.some_rows(family.row_share)) for _ in range(count))
     samples = [Sample.of(data, rows) for rows in bags]
-    splitter = RandomColumns(table, recipe, family.column_chance(len(table.columns)), random)
+    chance = family.column_chance(len(data.values))
+    splitter = RandomColumns(course.table, recipe, chance, course.random)
     for nodes, sample in zip(grow_trees(samples, splitter), samples, strict=True):
         yield Model(data.schema, nodes, recipe), sample.rows
 
 
-def votes(trees: Trees, exam: Exam, advance: Advance) -> tuple[Answers, Floats]:
-    """Average the trees' outputs, and total each column's gains."""
-    data, lessons, checked = exam.table.data, exam.lessons, exam.checked
+def votes(course: Course, exam: Exam, advance: Advance) -> tuple[Answers, Floats]:
+    """Average a forest's outputs, and total each column's gains."""
+    data, lessons, checked = course.data, exam.lessons, exam.checked
+    count = course.effort.forest_trees
     real, width = data.take(checked).values, data.schema.n_classes or 1
     on_lessons, out_of_bag = np.zeros((lessons.shape[1], width)), np.zeros((len(checked), width))
-    importance, voters, count = np.zeros(len(real)), np.zeros(len(checked)), 0
-    for tree, rows in trees:
+    importance, voters = np.zeros(len(real)), np.zeros(len(checked))
+    for tree, rows in random_trees(course, count):
         unseen = np.isin(checked, rows, invert=True, kind="table").astype(np.float64)
         add_outputs(tree.nodes, tree.outcome.outputs, lessons, on_lessons)
         add_outputs(tree.nodes, tree.outcome.outputs, real, out_of_bag, unseen)
         importance += np.bincount(tree.nodes.column + 1, tree.gains(), len(real) + 1)[1:]
-        voters, count = voters + unseen, count + 1
+        voters += unseen
         advance(1)
     with np.errstate(invalid="ignore"):
         return Answers(on_lessons / count, out_of_bag / voters[:, None]), importance

@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from treeprune.data.dataset import Dataset
-from treeprune.growing.distilled.ensemble import Answers, Exam
+from treeprune.growing.distilled.ensemble import Answers, Course, Exam
 from treeprune.support import threads
 from treeprune.support.arrays import Floats, starts_of
 
@@ -21,17 +21,19 @@ _PENALTIES = (0.03, 0.3, 3.0, 30.0, 300.0)
 _BLAS_LIMIT = Lock()
 
 
-def smoothed(exam: Exam, importance: Floats, random: np.random.Generator) -> Answers:
+def smoothed(course: Course, exam: Exam, importance: Floats) -> Answers:
     """Fit the model. Its outputs on held-out rows are one Newton step from the whole fit."""
     # On systems this small, BLAS's threads only spin against one another on a busy machine.
     with _BLAS_LIMIT, threadpool_limits(1, "blas"):
-        return _fitted(exam, importance, random)
+        return _fitted(course, exam, importance)
 
 
-def _fitted(exam: Exam, importance: Floats, random: np.random.Generator) -> Answers:
-    data, family = exam.table.data, exam.family
+def _fitted(course: Course, exam: Exam, importance: Floats) -> Answers:
+    data, family, random = course.data, course.family, course.random
     spare = np.setdiff1d(exam.folds[0].train, exam.checked, assume_unique=True)
-    rows = data.take(np.append(exam.checked, random.permutation(spare)[: exam.effort.checked_rows]))
+    rows = data.take(
+        np.append(exam.checked, random.permutation(spare)[: course.effort.checked_rows])
+    )
     basis = _Basis(rows, importance, random)
     inputs, weights = (
         _in_pieces(basis, rows.values),

@@ -6,11 +6,10 @@ import numpy as np
 from msgspec import structs
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Resampler
 from treeprune.growing.distilled.effort import Effort
+from treeprune.growing.distilled.ensemble import Course
 from treeprune.growing.distilled.families import Family
 from treeprune.growing.distilled.forest import random_trees
-from treeprune.growing.presorted import Presorted
 from treeprune.outcomes.quantiles import quantile_of
 from treeprune.tree.history import Recipe
 from treeprune.tree.routing import add_outputs
@@ -25,14 +24,11 @@ def as_regression(data: Dataset, recipe: Recipe, effort: Effort) -> tuple[Datase
     quantile, family = data.schema.target.quantile or 0.5, Family()
     tail = min(quantile, 1 - quantile)
     family.leaf_rows, family.row_share = round(_TAIL_ROWS / tail), 0.5
-    random, table = np.random.default_rng(recipe.seed), Presorted(data)
+    course = Course(data, family, recipe, effort, np.random.default_rng(recipe.seed))
     # The quantile of all the rows has a small vote, for any row that every tree saw.
     votes = np.full(len(data), 1e-6)
     sums = votes[:, None] * quantile_of(data.targets, data.weights, quantile)
-    pilots = random_trees(
-        table, Resampler(data), family, recipe, _PILOT_TREES, effort.tree_rows, random
-    )
-    for tree, rows in pilots:
+    for tree, rows in random_trees(course, _PILOT_TREES):
         unseen = np.ones(len(data))
         unseen[rows] = 0
         add_outputs(tree.nodes, tree.outcome.outputs, data.values, sums, unseen)

@@ -10,12 +10,11 @@ from treeprune.data.dataset import Dataset
 from treeprune.data.resampling import Fold, Resampler
 from treeprune.growing.distilled.boosting import boosted
 from treeprune.growing.distilled.effort import Effort
-from treeprune.growing.distilled.ensemble import Answers, Exam
+from treeprune.growing.distilled.ensemble import Answers, Course, Exam
 from treeprune.growing.distilled.families import Family, family_for
 from treeprune.growing.distilled.forest import random_trees, votes
 from treeprune.growing.distilled.mixing import by_weight, mixed_rows
 from treeprune.growing.distilled.smooth import smoothed
-from treeprune.growing.presorted import Presorted
 from treeprune.support.arrays import Floats, Ints
 from treeprune.support.progress import Advance
 from treeprune.tree.history import Recipe
@@ -45,91 +44,67 @@ def teach(data: Dataset, recipe: Recipe, effort: Effort, advance: Advance) -> Le
     random = np.random.default_rng(recipe.seed)
     if effort.sample_rows:
         data = data.take(np.sort(random.permutation(len(data))[: effort.sample_rows]))
-    table = Presorted(data)
     family = family_for(data, recipe.loss)
-    resampler = Resampler(data)
-    values = _lesson_rows(table, resampler, family, recipe, effort, random)
-    ask = partial(_members, family=family, recipe=recipe, effort=effort, random=random)
-    members, importance, checked = ask(table, resampler, values, advance=advance)
+    course_on = partial(Course, family=family, recipe=recipe, effort=effort, random=random)
+    course = course_on(data)
+    values = _lesson_rows(course)
+    members, importance, checked = _members(course, values, advance)
     said = np.array([answers.out_of_bag for answers, _ in members])
-    if (
-        data.times is not None
-        and (folds := _folds(resampler, effort, recipe.seed))[0].held_out.size
-    ):
+    if data.times is not None and (folds := _folds(course, course.resampler)):
         # Out-of-bag rows lie among the others in time, so earlier teachers sit the exam instead.
         earlier, checked = [], np.concatenate([fold.held_out for fold in folds])
         for train, later in (map(data.take, fold) for fold in folds):
-            own = ask(
-                Presorted(train), Resampler(train), later.values, advance=lambda amount: None
-            )[0]
+            own = _members(course_on(train), later.values, lambda amount: None)[0]
             earlier.append([answers.on_lessons for answers, _ in own])
         said = np.concatenate(earlier, axis=1)
-
     judged = ~np.isnan(said[0, :, 0])
     unseen, said = data.take(checked[judged]), said[:, judged]
     truth = family.truth(unseen).T
     shares = _shares(said, truth, family.weights(unseen), np.array([share for _, share in members]))
     predicted = np.einsum("m,mrk->rk", shares, said)
     outputs = sum(s * answers.on_lessons for s, (answers, _) in zip(shares, members, strict=True))
-    blocks, prior = resampler.blocks_of(checked[judged]), family.mean(data)
+    blocks, prior = course.resampler.blocks_of(checked[judged]), family.mean(data)
     trust = _trust(predicted, truth, family.weights(unseen), blocks, data.exposures is not None)
     return Lessons(values, prior + trust * (outputs - prior), importance, unseen, predicted, family)
 
 
-def _lesson_rows(
-    table: Presorted, resampler: Resampler, family: Family, recipe: Recipe, effort: Effort,
-    random: np.random.Generator,
-) -> Floats:  # fmt: skip
+def _lesson_rows(course: Course) -> Floats:
     """Mix new rows, unless the sample of a large table has real ones enough."""
-    data = table.data
-    # A lesson stands for a unit of exposure, where the user gave one.
-    drawn = replace(data, row_weights=family.weights(data)) if data.schema.target.exposure else data
+    data, effort, random = course.data, course.effort, course.random
+    if data.schema.target.exposure:  # a lesson then stands for a unit of it
+        data = replace(data, row_weights=course.family.weights(data))
     cells = max(len(data.values), data.schema.n_classes // 4)
     most = min(_MOST_LESSONS, max(_MOST_CELLS // cells, 5000))
     wanted = effort.sample_rows or max(effort.enough_lessons, _LEAST_PER_ROW * len(data))
     count = min(effort.lessons_per_row * len(data), wanted, most)
     if effort.sample_rows and count <= len(data):
-        return data.values.take(by_weight(drawn.weights, count, random), axis=1)
-    guides = random_trees(
-        table, resampler, family, recipe, _NEIGHBOUR_TREES, effort.tree_rows, random
-    )
-    return mixed_rows(drawn, (tree.nodes for tree, _ in guides), count, effort.swap_chance, random)
+        return data.values.take(by_weight(data.weights, count, random), axis=1)
+    guides = (tree.nodes for tree, _ in random_trees(course, _NEIGHBOUR_TREES))
+    return mixed_rows(data, guides, count, effort.swap_chance, random)
 
 
 def _members(
-    table: Presorted, resampler: Resampler, lessons: Floats, family: Family, recipe: Recipe,
-    effort: Effort, random: np.random.Generator, advance: Advance,
-) -> tuple[list[tuple[Answers, float]], Floats, Ints]:  # fmt: skip
+    course: Course, lessons: Floats, advance: Advance
+) -> tuple[list[tuple[Answers, float]], Floats, Ints]:
     """Give each member's answers and usual share, the columns' importance and the checked rows."""
-    exam = Exam(
-        table,
-        resampler,
-        family,
-        effort,
-        lessons,
-        _folds(resampler.without_time(), effort, recipe.seed),
-    )
-    trees = random_trees(
-        table, resampler, family, recipe, effort.forest_trees, effort.tree_rows, random
-    )
-    forest, importance = votes(trees, exam, advance)
-    forest_share, boosting_share, smooth_share = family.shares
+    everything = Fold(np.arange(len(course.data)), np.empty(0, np.int64))
+    exam = Exam(lessons, _folds(course, course.resampler.without_time()) or [everything])
+    forest, importance = votes(course, exam, advance)
+    forest_share, boosting_share, smooth_share = course.family.shares
     members = [(forest, forest_share)]
-    if boosting_share and effort.boosting_rounds:
-        members.append((boosted(exam, random, advance), boosting_share))
-    if effort.smooth:
-        members.append((smoothed(exam, importance, random), smooth_share))
+    if boosting_share and course.effort.boosting_rounds:
+        members.append((boosted(course, exam, advance), boosting_share))
+    if course.effort.smooth:
+        members.append((smoothed(course, exam, importance), smooth_share))
     return members, importance, exam.checked
 
 
-def _folds(resampler: Resampler, effort: Effort, seed: int) -> list[Fold]:
-    """Deal the rows into a few folds or, on a large table, hold out one of enough rows."""
-    rows = len(resampler.data)
-    if rows <= effort.checked_rows:
-        folds = resampler.folds(_FOLDS, seed)
-    else:
-        folds = list(filter(None, [resampler.fold(max(rows // effort.checked_rows, 5), seed)]))
-    return folds or [Fold(np.arange(rows), np.empty(0, np.int64))]
+def _folds(course: Course, resampler: Resampler) -> list[Fold]:
+    """Deal the rows into a few folds or, if they are many, hold out one of enough rows."""
+    rows, enough, seed = len(course.data), course.effort.checked_rows, course.recipe.seed
+    if rows <= enough:
+        return resampler.folds(_FOLDS, seed)
+    return list(filter(None, [resampler.fold(max(rows // enough, 5), seed)]))
 
 
 def _shares(said: Floats, truth: Floats, weights: Floats, usual: Floats) -> Floats:
