@@ -70,3 +70,18 @@ def test_one_row_far_out_of_range_is_still_named(recwarn):
         model.predict(np.array([[1000.0]]))
     with pytest.raises(treeprune.InputError, match="beyond"):
         model.tree_.predict(named([[1000.0]]), strict=True)
+
+
+def test_an_estimator_follows_a_tree_that_is_put_in_its_place():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    model = TreeRegressor(max_depth=1).fit(X, 3 * X[:, 0] + X[:, 2])
+    model.tree_ = treeprune.edit(model.tree_, 0, "x2 <= 0")
+    assert np.array_equal(model.apply(X) == model.tree_.root.children[0].id, X[:, 2] <= 0)
+
+
+def test_categorical_may_be_an_index_and_numbers_big_endian():
+    X, y = numbers(0, np.int64)
+    model = TreeRegressor(categorical=named(X).columns[1:3]).fit(named(X), y)
+    assert [c.name for c in model.tree_.schema.columns if c.kind == "category"] == ["x1", "x2"]
+    model = TreeRegressor(max_depth=2).fit(X, y)
+    assert np.array_equal(model.predict(X.astype(">f8")), model.predict(X))

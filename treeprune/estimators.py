@@ -122,7 +122,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         with as_warnings(), threads.limited_to(self.jobs):
             is_typed = tree.asks_only_numbers and not isinstance(X, pd.DataFrame)
             if is_typed and (values := as_numbers(X)) is not None:
-                return predict_typed(tree, Features(values, self._places))
+                places = [self._columns[tree.schema.columns[at].name] for at in tree.used_columns]
+                return predict_typed(tree, Features(values, np.array(places, np.int64)))
             (batch,) = predict(tree, make_settings(data=self._frame(X)))
         return batch.predictions
 
@@ -164,7 +165,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         groups: ArrayLike | None, **decided: object,
     ) -> Tree:  # fmt: skip
         """Grow the tree on every column of X. Any classes are named by their indices."""
-        self._columns = names = column_names(self._labels(), "X")
+        names = column_names(self._labels(), "X")
+        self._columns = {name: at for at, name in enumerate(names)}
         # By name, as ties go in `grow`.
         order = sorted(range(len(names)), key=lambda at: (folded(names[at]), names[at]))
         features, weights, table = [names[at] for at in order], None, None
@@ -189,15 +191,15 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
                 settings = {"features": features, "data": data, "task": target.task} | settings
                 settings |= {role: name for role, (name, _) in added.items()} | decided
             # A grid may mix methods, so the settings of those that do not run are no mistake.
-            tree = grown(structs.replace(make_settings(**settings), explicit=frozenset()), table)
-        place_of = {name: at for at, name in enumerate(names)}
-        used = (tree.schema.columns[at].name for at in tree.used_columns)
-        self._places = np.array([place_of[name] for name in used], np.int64)
-        return tree
+            return grown(structs.replace(make_settings(**settings), explicit=frozenset()), table)
 
     def _needs_no_reading(self, targets: NDArray[Any]) -> bool:
         """Tell whether columns of numbers would be read as they are, with no more to decide."""
-        if self.settings or self.categorical or self.criterion in ("absolute", "poisson"):
+        if (
+            self.settings
+            or self.categorical is not None
+            or self.criterion in ("absolute", "poisson")
+        ):
             return False
         most = MAX_CLASSES - 1 if isinstance(self, ClassifierMixin) else MAX_MAGNITUDE
         return bool(abs(targets).max() <= most) and not any(map(names_a_case, self._columns))

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from builders import outline, random_table, written
 from pytest import approx
-from scipy.stats import ttest_rel
+from scipy import stats
 from sklearn.metrics import r2_score
 
 import treeprune
@@ -18,8 +18,11 @@ from treeprune.growing import greedy
 from treeprune.growing.distilled import grower
 from treeprune.growing.distilled.effort import Effort
 from treeprune.growing.distilled.teacher import teach
+from treeprune.render.report.standings import standings
 from treeprune.settings.config import make_settings
 from treeprune.tree.history import Recipe
+from treeprune.workflows.compare import compare
+from treeprune.workflows.curve import curve
 from treeprune.workflows.training import read_training
 
 SAMPLES_NOTICE = "the teacher learned from samples"
@@ -78,11 +81,38 @@ def test_compare_scores_and_tests_on_the_held_out_rows_alone(cli):
 
     found = treeprune.compare(frame, "y", max_depth=9, methods="small", min_rows=300)
     assert found.test_r2.tolist() == approx([r2_score(held.y, own) for own in predicted])
-    assert found.p_value.min() == approx(ttest_rel(*((own - held.y) ** 2 for own in predicted))[1])
+    # Nadeau and Bengio's variance, from ten portions of 2,000 rows beside 80,000 that trained.
+    excess = ((predicted[0] - held.y) ** 2 - (predicted[1] - held.y) ** 2).to_numpy()
+    portions = excess.reshape(-1, 10).mean(axis=0)
+    t = portions.mean() / np.sqrt((1 / 10 + 2000 / 80_000) * portions.var(ddof=1))
+    assert found.p_value.min() == approx(2 * stats.t.sf(abs(t), 9))
 
     result = cli("compare -t y --max-depth 2 --methods small", written(frame.round(3)))
     assert "compared on 20,000 held-out rows" in result.stdout
-    assert "--folds 10 holds out every row" in result.stderr
+    assert "--folds 10 runs every fold" in result.stderr
+    result = cli("compare -t y --max-depth 2 --methods ccp --folds 2 data.csv")
+    assert "compared on 2 folds" in result.stdout
+    assert "--folds" not in result.stderr
+
+
+def test_portions_keep_groups_whole_and_follow_time():
+    frame, rows = smooth_table(600), np.arange(0, 600, 2)
+    frame = frame.assign(g=np.arange(600) % 50 + 1, t=-np.arange(600))
+    by_group = resampler(frame, group="g").portions(rows, 5)
+    assert (pd.Series(by_group).groupby(rows % 50).nunique() == 1).all()
+    assert np.bincount(by_group).tolist() == [60] * 5
+    assert (
+        resampler(frame, time="t").portions(rows, 3).tolist() == [2] * 100 + [1] * 100 + [0] * 100
+    )
+
+
+def test_a_reports_baseline_is_of_the_rows_that_were_held_out():
+    settings = make_settings(data=smooth_table(90_000), target="y", methods="none", max_depth=0)
+    run = compare(settings).entries[0].run
+    found = [own for own in standings(run, curve(run, settings)) if own.part == "cross-validated"]
+    assert found
+    for standing in found:
+        assert (standing.rows, standing.baseline) == (18_000, approx(standing.after, abs=1e-4))
 
 
 def test_ccp_does_as_well_on_one_hold_out_as_on_ten_folds():

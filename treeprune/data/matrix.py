@@ -1,6 +1,6 @@
 """Columns as one array of floats, with no copy if they already form one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,15 +17,20 @@ _EXACT_TYPES = frozenset(map(np.dtype, "d" + np.typecodes["AllInteger"]))
 _LARGEST = 2.0**53 - 1
 
 
+def are_exact(dtypes: Iterable[object]) -> bool:
+    """Tell whether numbers of these types become floats with no reading."""
+    return _EXACT_TYPES.issuperset(dtypes)
+
+
 def as_numbers(rows: NDArray[Any] | pd.DataFrame) -> Floats | None:
     """Turn rows of numbers into columns by rows, or give None if any cell needs reading."""
     if isinstance(rows, pd.DataFrame):
-        if not all(dtype in _EXACT_TYPES for dtype in set(rows.dtypes.tolist())):
+        if not are_exact(rows.dtypes.tolist()):
             return None
         values = rows.to_numpy(np.float64).T
     elif rows.dtype == np.float32:
         values = as_shown(rows.T.astype(np.float64))
-    elif rows.dtype in _EXACT_TYPES:
+    elif are_exact([rows.dtype]):
         values = rows.T.astype(np.float64, copy=False)
     else:
         return None

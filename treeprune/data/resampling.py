@@ -108,14 +108,13 @@ class Resampler:
         if asked or not (self.is_large and (first := self.fold(_LARGE_FOLDS, seed))):
             return self.folds(asked or usual, seed)
         each = self.worth * len(first.held_out) / len(self.data)
-        folds = list(
-            islice(self._folds(_LARGE_FOLDS, seed), max(round(_ENOUGH_HELD_OUT / each), 1))
-        )
-        notices.info(
-            f"As the table is large, {sum(len(fold.held_out) for fold in folds):,} held-out rows "
-            f"stand in for cross-validation. {option('folds', usual)} holds out every row in turn."
-        )
-        return folds
+        return list(islice(self._folds(_LARGE_FOLDS, seed), max(round(_ENOUGH_HELD_OUT / each), 1)))
+
+    def portions(self, rows: Ints, count: int) -> Ints:
+        """Number these rows by so many even portions, of whole blocks or else of periods."""
+        if self.data.times is None:
+            return self.blocks_of(rows) % count
+        return np.argsort(np.argsort(self._starts[rows], kind="stable")) * count // len(rows)
 
     def fold(self, count: int, seed: int) -> Fold | None:
         """Take one of so many folds, where that is enough. With times, it is the latest."""

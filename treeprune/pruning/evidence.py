@@ -7,7 +7,7 @@ from typing import Protocol
 from treeprune.data.dataset import Dataset
 from treeprune.data.parts import Part
 from treeprune.data.resampling import Resampler
-from treeprune.errors import InputError
+from treeprune.errors import InputError, notices
 from treeprune.growing.algorithms import grow_subsets
 from treeprune.growing.regrowth import regrown, unseen_as_gaps
 from treeprune.settings.algorithms import ALGORITHMS
@@ -15,6 +15,7 @@ from treeprune.settings.fields import Loss
 from treeprune.settings.options import PruningOptions
 from treeprune.support import progress
 from treeprune.support.arrays import Ints
+from treeprune.support.text import counted
 from treeprune.tree.model import Model
 
 # Fold trees are kept for the next method that wants them, if together they saw no more cells.
@@ -72,10 +73,13 @@ class Evidence:
             yield from self._fold_trees
             return
         train = self.rows(Part.TRAIN, method, otherwise)
-        usual = ALGORITHMS[tree.recipe.algorithm].folds
-        folds = Resampler(train).folds_for(self._folds, usual, self._seed)
+        resampler, usual = Resampler(train), ALGORITHMS[tree.recipe.algorithm].folds
+        folds = resampler.folds_for(self._folds, usual, self._seed)
         if not folds:
             return
+        if not self._folds and len(folds) < usual and resampler.is_large:
+            rows = counted(sum(len(fold.held_out) for fold in folds), "row")
+            notices.info(f"As the table is large, {method} holds out only {rows}.")
         cells = len(folds) * len(train) * (len(train.values) + train.schema.n_classes)
         with progress.task("Cross-validating", len(folds)) as advance:
             trees = _grown_alike(tree, train, [fold.train for fold in folds])

@@ -32,7 +32,7 @@ class NameIndex:
 
 def unused_name(wanted: object, taken: Iterable[str]) -> str:
     """Name an added column as is wanted, or y, with primes until no other column has that name."""
-    name = wanted if isinstance(wanted, str) and wanted.strip() else "y"
+    name = " ".join(wanted.split()) if isinstance(wanted, str) and wanted.strip() else "y"
     folded_names = set(map(folded, taken))
     while folded(name) in folded_names:
         name += "'"

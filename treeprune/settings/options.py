@@ -148,7 +148,7 @@ class GrowthOptions(SizeOptions, frozen=True):
     min_gain: Annotated[Amount | None, about(
         "Growth", "The least fall in impurity, per row of the node, for a split.")] = None
     favor: Annotated[Literal["size", "accuracy"], about(
-        "Growth", "What a distilled tree favours.")] = "size"
+        "Growth", "Whether fit aims for a small tree or for accuracy.")] = "size"
 
 
 class PruningOptions(SizeOptions, frozen=True):

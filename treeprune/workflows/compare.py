@@ -98,7 +98,8 @@ def compare(settings: Settings) -> Comparison:
         _validation_rows(data, tables, settings.reading),
     ):  # fmt: skip
         runs = [
-            replace(run, cross_validated=e.score) for run, e in zip(runs, estimates, strict=True)
+            replace(run, cross_validated=e.score, scored_rows=e.rows)
+            for run, e in zip(runs, estimates, strict=True)
         ]
         losses = [estimate.losses for estimate in estimates]
         folds, test_to_train = estimates[0].score.folds or 0, estimates[0].test_to_train

@@ -9,25 +9,28 @@ from treeprune.data.dataset import Dataset
 from treeprune.data.parts import Holdout, share_of
 from treeprune.data.preprocessing import recode
 from treeprune.data.resampling import Resampler
-from treeprune.errors import quiet
+from treeprune.errors import notices, quiet
 from treeprune.outcomes.scores import Score
-from treeprune.settings.fields import Loss
 from treeprune.settings.run import Settings
 from treeprune.support import progress
-from treeprune.support.arrays import Floats, Ints
+from treeprune.support.advice import option
+from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
 from treeprune.tree.scores import pooled, row_losses, score
 from treeprune.workflows.runs import Procedure, Trainer
 from treeprune.workflows.training import TrainingTable
 
+# The few folds of a large table are cut into about this many portions, to test differences on.
+_PORTIONS = 10
+
 
 class Estimate(NamedTuple):
-    """A procedure's score over the folds, and the losses by which to compare it with another."""
+    """A procedure's score on the rows that folds held out, and losses to compare it by."""
 
     score: Score
-    # The mean in each fold or, if folds are few because the table is large, each block's total.
+    rows: Dataset
+    # The mean loss in each fold or portion, and the ratio of its rows to those that trained.
     losses: Floats
-    # The ratio of those two parts' sizes, where losses are correlated through their training rows.
     test_to_train: float
 
 
@@ -43,35 +46,33 @@ def cross_validate(
     asked = sampling.folds or (usual if repeats > 1 else None)
     seeds = range(sampling.seed, sampling.seed + repeats)
     folds = [fold for seed in seeds for fold in resampler.folds_for(asked, usual, seed)]
+    if not folds:
+        return []
+    scored = data.take(np.unique(np.concatenate([fold.held_out for fold in folds])))
+    count, test_to_train = 1, 1 / max(len(folds) // repeats - 1, 1)
+    if not asked and len(folds) < usual and resampler.is_large:
+        count = _PORTIONS // len(folds)
+        test_to_train = len(folds[0].held_out) / len(folds[0].train) / count
+        notices.info(
+            f"As the table is large, scores come from {len(scored):,} held-out rows. "
+            f"{option('folds', usual)} runs every fold."
+        )
     by_fold: list[list[tuple[Score, Floats]]] = []
-    is_partial = not asked and resampler.is_large
     with quiet():
         for fold in progress.steps("Cross-validating", folds):
             train, test = map(data.take, fold)
             held = min(share_of(len(train), sampling.validation_fraction), len(train) - 1)
             holdout = Holdout(held, 0, sampling.seed)
             trainer = Trainer(TrainingTable(train), holdout, settings, validation=validation)
-            blocks = resampler.blocks_of(fold.held_out) if is_partial else None
+            portions, each = resampler.portions(fold.held_out, count), test.weights.sum() / count
             by_fold.append([])
             for run in trainer.run_all(procedures):
                 rows = recode(test, run.tree.schema)
-                by_fold[-1] += [
-                    (score(tree, rows), _losses(tree, rows, run.loss, blocks))
-                    for tree in variants(run.tree)
-                ]
-    if is_partial and folds:
-        data = data.take(np.concatenate([fold.held_out for fold in folds]))
-    test_to_train = 0.0 if is_partial else 1 / max(len(folds) // repeats - 1, 1)
+                for tree in variants(run.tree):
+                    losses = np.bincount(portions, row_losses(tree, rows, run.loss), count)
+                    by_fold[-1].append((score(tree, rows), losses / each))
     results = (zip(*own, strict=True) for own in zip(*by_fold, strict=True))
     return [
-        Estimate(pooled(list(scores), data, repeats), np.concatenate(losses), test_to_train)
+        Estimate(pooled(list(scores), scored, repeats), scored, np.hstack(losses), test_to_train)
         for scores, losses in results
     ]
-
-
-def _losses(tree: Model, rows: Dataset, loss: Loss, blocks: Ints | None) -> Floats:
-    """Total the losses of each block or, without blocks, give their mean."""
-    losses = row_losses(tree, rows, loss)
-    if blocks is None:
-        return losses.sum(keepdims=True) / rows.weights.sum()
-    return np.bincount(blocks, losses).astype(np.float64)

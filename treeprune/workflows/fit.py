@@ -63,7 +63,8 @@ def fit(settings: Settings) -> Fitted:
             [procedure], data, settings, DISTILLED.folds, None, fold_variants
         )
         scores = [estimate.score for estimate in estimates]
-        run = replace(run, cross_validated=scores[0] if scores else None)
+        if estimates:
+            run = replace(run, cross_validated=scores[0], scored_rows=estimates[0].rows)
     return Fitted(
         run,
         dict(sorted(zip([tree.n_leaves, *limits], scores, strict=False), key=lambda pair: pair[0])),

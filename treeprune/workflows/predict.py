@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from treeprune.data.events import exposures_to_predict
-from treeprune.data.matrix import as_numbers
+from treeprune.data.matrix import are_exact, as_numbers
 from treeprune.data.new_tables import encode_features
 from treeprune.data.schema import Schema
 from treeprune.outcomes.base import Predictions
@@ -134,13 +134,15 @@ def _as_typed(tree: Model, frame: pd.DataFrame) -> Features | None:
     places = [place_of.get(tree.schema.columns[at].name, -1) for at in tree.used_columns]
     if min(places, default=-1) < 0 or len(place_of) < frame.shape[1]:
         return None
+    dtypes, span = frame.dtypes.tolist(), slice(min(places), max(places) + 1)
+    if not are_exact(dtypes[at] for at in places):
+        return None
     # A span of columns needs no copy if they lie in one array.
-    span = range(min(places), max(places) + 1)
-    is_dense = len(span) <= 2 * len(places)
-    if is_dense and (values := as_numbers(frame.iloc[:, span.start : span.stop])) is not None:
-        return Features(values, np.array(places) - span.start)
-    values = as_numbers(frame.iloc[:, places])
-    return None if values is None else Features(values, np.arange(len(places)))
+    if span.stop - span.start <= 2 * len(places) and are_exact(dtypes[span]):
+        values, own = as_numbers(frame.iloc[:, span]), np.array(places) - span.start
+    else:
+        values, own = as_numbers(frame.iloc[:, places]), np.arange(len(places))
+    return None if values is None else Features(values, own)
 
 
 def _routed(tree: Model, features: Features, columns: Floats | None) -> Predictions:

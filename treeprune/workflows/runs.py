@@ -64,6 +64,8 @@ class Run:
     # These include growth, although that may have been shared.
     seconds: float = 0.0
     cross_validated: Score | None = None
+    # The rows that its folds held out.
+    scored_rows: Dataset | None = None
 
     @property
     def steps(self) -> list[tuple[Step, Verdict]]:

@@ -1,11 +1,11 @@
 """A run's scores beside the baseline's, which the report's words, table and chart all share."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from treeprune.data.dataset import Dataset
 from treeprune.data.parts import Part
+from treeprune.data.preprocessing import recode
 from treeprune.errors import quiet
 from treeprune.outcomes.measures import Measure
 from treeprune.outcomes.scores import Score
@@ -53,15 +53,8 @@ def _baselines(run: Run) -> dict[Part, Score]:
     root = run.tree.collapse(np.ones(run.tree.n_nodes, bool), "ccp")
     with quiet():  # the run has said all there is to say
         found = run.parts.summary(root).scores
-    if run.cross_validated is None:
+    if run.scored_rows is None:
         return found
     # One answer for all rows learns next to nothing from them, so it needs no folds.
-    covered = [Part.TRAIN, *(root.training.holdout.counts() if root.training else ())]
-    parts = [rows for part, rows in run.parts.find_all().items() if part in covered]
-    names = set.intersection(*(set(rows.row_arrays()) for rows in parts))
-    by_row: dict[str, Any] = {
-        n: np.concatenate([getattr(rows, n) for rows in parts]) for n in names
-    }
-    gaps = np.broadcast_to(np.nan, (len(root.schema.columns), len(by_row["targets"])))
-    rows = Dataset(root.schema, gaps, **by_row)
+    rows = recode(run.scored_rows, root.schema)
     return found | {Part.CROSS_VALIDATED: scores.score(root, rows)}

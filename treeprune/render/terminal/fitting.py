@@ -23,7 +23,7 @@ def fit_sections(fitted: Fitted, width: int) -> Iterator[RenderableType]:
     yield from small_tree(fitted.run.tree, width)
     if len(fitted.sizes) > 1:
         yield _sizes(fitted)
-    if fitted.stability:
+    if fitted.stability and fitted.stability.folds > 1:
         yield stability_section(fitted.stability, fitted.run.tree)
 
 

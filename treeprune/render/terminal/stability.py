@@ -3,7 +3,6 @@
 from rich.console import RenderableType
 
 from treeprune.render.terminal.style import section, table
-from treeprune.support.text import counted
 from treeprune.tree.model import Model
 from treeprune.workflows.stability import Stability
 
@@ -12,9 +11,7 @@ _LISTED_COLUMNS = 12
 
 def stability_section(found: Stability, tree: Model) -> RenderableType:
     first, rows = found.first_split, list(found.columns.items())[:_LISTED_COLUMNS]
-    note = (
-        f"The first split is on {first.column} in {first.folds} of {counted(found.folds, 'fold')}"
-    )
+    note = f"The first split is on {first.column} in {first.folds} of {found.folds} folds"
     if first.thresholds:
         column = tree.schema.columns[tree.nodes.column[0]]
         note += f", at {' to '.join(map(column.text_of, sorted(set(first.thresholds))))}"
