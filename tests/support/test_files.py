@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from treeprune.errors import InputError
-from treeprune.support.files import check_outputs, spreadsheet_safe, write_file
+from treeprune.support.files import check_outputs, write_file
+from treeprune.support.text import spreadsheet_safe
 
 
 def test_pieces_are_written_as_utf8_into_new_folders(tmp_path):

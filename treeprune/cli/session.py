@@ -16,6 +16,7 @@ from treeprune.cli.process import Stopped
 from treeprune.errors import InputError, notices
 from treeprune.support import progress
 from treeprune.support.advice import uses_flags
+from treeprune.support.context import assigned
 
 GATE_FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 # Work that ends sooner than this shows no progress. A log gets a line at most this often.
@@ -38,7 +39,11 @@ def output_failed(error: OSError) -> int:
     _abandon(sys.stdout)
     if isinstance(error, BrokenPipeError):
         return PIPE_CLOSED
-    tell(f"{error.filename or 'Output failed'}: {error.strerror}.", "Error: ", "red")
+    return _failed(f"{error.filename or 'Output failed'}: {error.strerror}.")
+
+
+def _failed(message: str) -> int:
+    tell(message, "Error: ", "red")
     return BAD_INPUT
 
 
@@ -71,27 +76,24 @@ def session(quiet: bool) -> Iterator[None]:
     notices.addHandler(handler)
     notices.setLevel(logging.WARNING if quiet else logging.INFO)
     bars = ExitStack()  # an error can leave a task open, and its bar must still go
-    watcher = partial(_bar, bars) if sys.stderr.isatty() else _log
-    token = progress.watcher.set(None if quiet else watcher)
-    spelling = uses_flags.set(True)
+    watcher: progress.Watcher | None = None
+    if not quiet:
+        watcher = partial(_bar, bars) if sys.stderr.isatty() else _log
     try:
-        with bars:
+        with assigned(progress.watcher, watcher), assigned(uses_flags, True), bars:
             yield
         sys.stdout.flush()
     except InputError as error:
-        tell(str(error), "Error: ", "red")
-        raise typer.Exit(BAD_INPUT) from None
+        raise typer.Exit(_failed(str(error))) from None
     except MemoryError:
-        tell("Out of memory. Use fewer rows or columns, or --max-depth.", "Error: ", "red")
-        raise typer.Exit(BAD_INPUT) from None
+        message = "Out of memory. Use fewer rows or columns, or --max-depth."
+        raise typer.Exit(_failed(message)) from None
     except KeyboardInterrupt as stop:
         tell("Interrupted.")
         raise typer.Exit(128 + stop.number if isinstance(stop, Stopped) else INTERRUPTED) from None
     except OSError as error:
         raise typer.Exit(output_failed(error)) from None
     finally:
-        progress.watcher.reset(token)
-        uses_flags.reset(spelling)
         notices.removeHandler(handler)
         notices.setLevel(level)
 

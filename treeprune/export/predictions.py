@@ -13,7 +13,7 @@ from treeprune.export.outputs import renamed
 from treeprune.reading.cells import cell_text
 from treeprune.reading.numbers import number_text
 from treeprune.settings.run import Settings
-from treeprune.support.files import spreadsheet_safe
+from treeprune.support.text import spreadsheet_safe
 from treeprune.tree.conditions import as_word
 from treeprune.tree.model import Model
 from treeprune.tree.paths import Paths

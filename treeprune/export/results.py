@@ -10,8 +10,7 @@ from treeprune.errors import InputError
 from treeprune.render.terminal.comparison import LEGEND, comparison_rows
 from treeprune.render.terminal.segments import segment_rows
 from treeprune.support.advice import option
-from treeprune.support.files import spreadsheet_safe
-from treeprune.support.text import visible
+from treeprune.support.text import spreadsheet_safe, visible
 from treeprune.workflows.compare import Comparison
 from treeprune.workflows.segments import Segments
 

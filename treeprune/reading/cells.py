@@ -30,7 +30,7 @@ class Cells:
 
     @classmethod
     def of(cls, column: pd.Series) -> "Cells":
-        if holds_short_floats(column):
+        if _holds_float32(column):
             column = pd.Series(float_values(column))
         elif isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind == "O":
             column = column.astype(object)
@@ -76,7 +76,7 @@ def holds_numbers(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
 
 
-def holds_short_floats(column: pd.Series) -> bool:
+def _holds_float32(column: pd.Series) -> bool:
     return column.dtype.kind == "f" and getattr(column.dtype, "itemsize", 8) == 4
 
 
@@ -85,7 +85,7 @@ def float_values(column: pd.Series) -> Floats:
     if column.dtype == np.float64:
         return column.to_numpy()
     values = column.to_numpy(np.float64, na_value=np.nan)
-    return as_shown(values) if holds_short_floats(column) else values
+    return as_shown(values) if _holds_float32(column) else values
 
 
 def as_shown(values: Floats) -> Floats:

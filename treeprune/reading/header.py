@@ -1,7 +1,7 @@
 """Where a table starts among a file's first rows, and whether its first row names the columns."""
 
-from collections import Counter
 from collections.abc import Sequence
+from statistics import mode
 from typing import Literal
 
 from treeprune.reading.clock import parse_duration
@@ -28,12 +28,10 @@ def first_row(rows: list[Row]) -> int:
     rows = rows[: 2 * TITLE_LINES]
     counts = [filled(row) for row in rows]
     first = next((index for index, cells in enumerate(counts) if cells), 0)
-    usual_width = Counter(len(row) for row in reversed(rows) if any(row)).most_common(1)
-    if not usual_width:
+    if not (widths := [len(row) for row in reversed(rows) if any(row)]):
         return first
-    columns = max(
-        cells for row, cells in zip(rows, counts, strict=True) if len(row) == usual_width[0][0]
-    )
+    usual_width = mode(widths)
+    columns = max(cells for row, cells in zip(rows, counts, strict=True) if len(row) == usual_width)
     has_index = any(row[0].strip() for row in rows[first + 1 :] if row)
     for index in range(first, min(len(rows), TITLE_LINES)):
         if not counts[index]:

@@ -13,14 +13,13 @@ _EXAMPLES = 3
 class Tally:
     def __init__(self) -> None:
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
-        self._examples: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        self._examples: dict[tuple[str, str], list[str]] = defaultdict(list)
 
     def add(self, finding: str, column: str, count: int, examples: Iterable[str]) -> None:
         if count:
             self._counts[finding][column] += count
-            self._examples[finding, column] |= dict.fromkeys(islice(examples, _EXAMPLES))
-            for extra in list(self._examples[finding, column])[_EXAMPLES:]:
-                del self._examples[finding, column][extra]
+            seen = [*self._examples[finding, column], *islice(examples, _EXAMPLES)]
+            self._examples[finding, column] = list(dict.fromkeys(seen))[:_EXAMPLES]
 
     def report(self, source: str) -> None:
         for finding, counts in self._counts.items():

@@ -97,9 +97,8 @@ class Parsed:
         if kind == "date":
             return cls(cells, kind, *parse_dates(texts, first_year), gaps, units, first_year)
         if kind in _CLOCKS:
-            seconds = np.array(list(map(_CLOCKS[kind], texts)), np.float64).clip(
-                -INFINITY, INFINITY
-            )
+            seconds = np.array(list(map(_CLOCKS[kind], texts)), np.float64)
+            seconds = seconds.clip(-INFINITY, INFINITY)
             return cls(cells, kind, seconds, seconds, gaps, units)
         point, comma, units = parse_numbers(texts, unit)
         point, comma = (values.clip(-INFINITY, INFINITY) for values in (point, comma))

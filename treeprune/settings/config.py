@@ -14,6 +14,7 @@ from treeprune.settings.edits import Edit
 from treeprune.settings.methods import METHODS
 from treeprune.settings.run import DEFINITIONS, Settings, settings_from
 from treeprune.support.advice import flag, near_miss, suggestion
+from treeprune.support.files import STANDARD_STREAM
 from treeprune.support.text import listing
 
 # These mean something else to the other commands, which take them only from their own section.
@@ -23,9 +24,9 @@ _TOP_LEVEL_REACH = {
     "max_leaves": ("grow", "prune", "fit", "compare"),
     "output": ("grow", "prune", "fit", "compare"),
 }
-# Two ways to say one thing: either overrides the other.
 # What a column that is named without a value stands for.
 _BARE = {"two_valued": "best", "ordered": ()}
+# Two ways to say one thing: either overrides the other.
 _RIVALS = [("validation", "validation_fraction"), ("test", "test_fraction"), ("cutoff", "recall")]
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "pipe": "|"}
 
@@ -73,7 +74,9 @@ def _config_layer(written: object, path: Path, section: str) -> Values:
     def located(value: object) -> object:
         if isinstance(value, tuple):
             return tuple(map(located, value))
-        return path.parent / value if isinstance(value, Path) and value != Path("-") else value
+        if isinstance(value, Path) and value != STANDARD_STREAM:
+            return path.parent / value
+        return value
 
     try:
         if not isinstance(written, dict):

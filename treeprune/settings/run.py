@@ -40,8 +40,6 @@ class Tables(Options, frozen=True):
         "Hold-outs", "A file of test rows.", path=True)] = None
 
 
-
-
 class Settings(Options, frozen=True):
     tables: Tables = Tables()
     reading: ReadingOptions = ReadingOptions()
@@ -150,10 +148,8 @@ def _definitions() -> Iterator[tuple[str, Definition]]:
             if get_origin(field.type) is Annotated:
                 hint, *bounds, meta = get_args(field.type)
                 hint = Annotated[hint, *bounds] if bounds else hint
-                yield (
-                    field.name,
-                    Definition(hint, field.default, meta.description, **meta.extra, owner=owner),
-                )
+                found = Definition(hint, field.default, meta.description, **meta.extra, owner=owner)
+                yield field.name, found
 
 
 DEFINITIONS = dict(_definitions())

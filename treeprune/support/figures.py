@@ -60,13 +60,9 @@ def rate_text(rate: float) -> str:
     """Write a rate as a percentage, with a decimal where it is small."""
     if rate != rate:
         return "–"
-    return (
-        f"{rate:.1%}"
-        if 0.0005 <= rate < 0.0995
-        else "<0.1%"
-        if 1e-9 < rate < 0.0005
-        else percent(rate)
-    )
+    if 1e-9 < rate < 0.0005:
+        return "<0.1%"
+    return f"{rate:.1%}" if 0.0005 <= rate < 0.0995 else percent(rate)
 
 
 def weight_text(weight: float) -> str:

@@ -1,7 +1,6 @@
 """Writing files so that a failure leaves the earlier ones whole."""
 
 import os
-import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
@@ -12,9 +11,6 @@ from typing import BinaryIO
 from treeprune.errors import InputError
 
 STANDARD_STREAM = Path("-")
-
-_FORMULA = re.compile(r"[\t\r]|\s*[-=+@－＝＋＠]")
-_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*", re.ASCII | re.IGNORECASE)
 
 
 def write_file(path: Path, content: bytes | str | Iterable[bytes | str]) -> None:
@@ -53,11 +49,6 @@ def check_not_replaced(source: Path | None, outputs: Iterable[Path | None]) -> N
         with suppress(OSError):  # an output that does not exist yet
             if source and path.samefile(source):
                 check_outputs([path], [source])
-
-
-def spreadsheet_safe(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def _encoded(text: str) -> bytes:

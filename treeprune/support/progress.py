@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeVar
 
+from treeprune.support.context import assigned
+
 Item = TypeVar("Item")
 Advance = Callable[[float], None]
 Watcher = Callable[[str, float], AbstractContextManager[Advance]]
@@ -16,7 +18,7 @@ watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 @contextmanager
 def task(description: str, total: float) -> Iterator[Advance]:
     """Report progress through the function that is yielded. Tasks within it do not show."""
-    with _watched(description, total) as advance, _watched_by(None):
+    with _watched(description, total) as advance, assigned(watcher, None):
         yield advance
 
 
@@ -28,13 +30,15 @@ def steps(
     with _watched(description, sum(lengths)) as advance:
         for item, length in zip(items, lengths, strict=True):
             step = _Step(advance, length)
-            with _watched_by(step.watch):
+            with assigned(watcher, step.watch):
                 yield item
             advance(step.left)
 
 
 @dataclass
 class _Step:
+    """Watches the tasks within a step, and scales their progress to what is left of it."""
+
     advance: Advance
     left: float
 
@@ -53,13 +57,3 @@ class _Step:
 def _watched(description: str, total: float) -> AbstractContextManager[Advance]:
     watch = watcher.get()
     return watch(description, total) if watch else nullcontext(lambda amount: None)
-
-
-@contextmanager
-def _watched_by(inner: Watcher | None) -> Iterator[None]:
-    outer = watcher.get()
-    watcher.set(inner)
-    try:
-        yield
-    finally:
-        watcher.set(outer)

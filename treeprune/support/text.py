@@ -9,11 +9,18 @@ from math import inf
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@－＝＋＠]")
+_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*", re.ASCII | re.IGNORECASE)
 
 
 def visible(text: str) -> str:
     """Escape the characters that a terminal would obey rather than show."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def spreadsheet_safe(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:
@@ -37,7 +44,9 @@ def wrapped(
 ) -> list[str]:
     """Break text into lines no wider than `room`: at spaces or, failing that, anywhere."""
     lines: list[str] = []
-    while len(lines) + 1 < most_lines and (end := fitting_length(text, room, width_of)) < len(text):
+    while len(lines) + 1 < most_lines and (end := _fitting_length(text, room, width_of)) < len(
+        text
+    ):
         space = text.rfind(" ", 1, end + 1)
         end = max(end, 1) if space < 0 else space + 1
         lines.append(text[:end].rstrip(" "))
@@ -47,12 +56,12 @@ def wrapped(
 
 def clipped(text: str, room: float, width_of: Callable[[str], float] = len) -> str:
     """Cut text to `room`, ending in an ellipsis if any is lost."""
-    if fitting_length(text, room, width_of) == len(text):
+    if _fitting_length(text, room, width_of) == len(text):
         return text
-    return text[: fitting_length(text, room - width_of("…"), width_of)].rstrip() + "…"
+    return text[: _fitting_length(text, room - width_of("…"), width_of)].rstrip() + "…"
 
 
-def fitting_length(text: str, room: float, width_of: Callable[[str], float]) -> int:
+def _fitting_length(text: str, room: float, width_of: Callable[[str], float]) -> int:
     """Count the leading characters that fit in `room`."""
     if len(text) <= 2 * room and width_of(text) <= room:  # most text fits, and this is quicker
         return len(text)

@@ -4,12 +4,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
+
+from treeprune.support.context import assigned
 
 if TYPE_CHECKING:
     from treeprune.support.arrays import Ints
@@ -49,13 +51,8 @@ def allowed() -> int:
     return _jobs.get() or usable_cores()
 
 
-@contextmanager
-def limited_to(jobs: int | None) -> Iterator[None]:
-    token = _jobs.set(jobs or _jobs.get())
-    try:
-        yield
-    finally:
-        _jobs.reset(token)
+def limited_to(jobs: int | None) -> AbstractContextManager[None]:
+    return assigned(_jobs, jobs or _jobs.get())
 
 
 def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
