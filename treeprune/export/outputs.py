@@ -4,20 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from treeprune.errors import InputError
 from treeprune.support.advice import option, suggestion
-from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
 
 PREDICTION, LEAF = "prediction", "leaf"
 
 
-def figures_of(tree: Model) -> dict[str, Floats]:
-    """Give each node's value in the columns between the prediction and the leaf."""
-    return tree.outcome.output_columns()
+def all_columns(tree: Model) -> list[str]:
+    return [PREDICTION, *tree.outcome.output_columns(), LEAF]
 
 
 def chosen_columns(tree: Model, words: Sequence[str]) -> list[str]:
     """List the columns that these words name. `probability` names each class's."""
-    names = [PREDICTION, *figures_of(tree), LEAF]
+    names = all_columns(tree)
     stems = {name: name.partition("_")[0] for name in names}
     chosen: list[str] = []
     for word in words:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from treeprune.errors import quiet
-from treeprune.export.outputs import renamed
+from treeprune.export.outputs import all_columns, renamed
 from treeprune.reading.cells import cell_text
 from treeprune.reading.numbers import number_text
 from treeprune.settings.run import Settings
@@ -99,7 +99,7 @@ def predictions_csv(tree: Model, batches: Iterable[Batch], settings: Settings) -
         last = [] if rule is None else [cell(rule)]
         return ",".join([first, *map(_figure_text, figures), str(leaf), *last])
 
-    own = ["prediction", *tree.outcome.output_columns(), "leaf"]
+    own = all_columns(tree)
     if settings.explain:
         own.append("rule")
     answers = _Answers(tree, settings.explain, line_end)

@@ -48,9 +48,9 @@ def _markdown(header: list[str], rows: list[list[str]], labels: int) -> str:
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:
     def cell(value: object) -> object:
-        return (
-            spreadsheet_safe(value) if isinstance(value, str) else None if value != value else value
-        )
+        if isinstance(value, str):
+            return spreadsheet_safe(value)
+        return None if value != value else value
 
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(cell, row) for row in rows)

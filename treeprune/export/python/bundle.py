@@ -12,7 +12,8 @@ from importlib import resources
 from treeprune.data.schema import Column
 from treeprune.reading.dates import FIRST_YEAR
 
-_CELLS = {"reading/names.py": "_FILLER folded", "export/python/runtime.py": "_cell"}
+_RUNTIME = "export/python/runtime.py"
+_CELLS = [("reading/names.py", "_FILLER folded"), (_RUNTIME, "_cell")]
 _NUMBERS = (
     "GAP_WORDS INFINITY _CURRENCY _SIGNS _WRITTEN _INFINITE _MEASURE _LOOKALIKES _digits_pattern "
     "_DIGITS Number unit_stem parse_number"
@@ -25,38 +26,39 @@ _LEVELS = (
     "_DECIMAL _WHOLE_WITH_POINT _INVISIBLE _TYPOGRAPHY _WORD canonical _word_form _number_form "
     "_truth_form _unquoted_form looser_forms"
 )
-# For each kind of column, and for a table of nodes: the definitions that it needs, by file.
+# The definitions, by file, for each kind of column, a table of nodes, and a tree without ifs.
 _BUNDLES = {
     "number": [
-        *_CELLS.items(),
+        *_CELLS,
         ("reading/numbers.py", _NUMBERS),
-        ("export/python/runtime.py", "_unreadable read_number"),
+        (_RUNTIME, "_unreadable read_number"),
     ],
     "date": [
-        *_CELLS.items(),
+        *_CELLS,
         ("reading/numbers.py", "GAP_WORDS"),
         ("reading/dates.py", _DATES),
-        ("export/python/runtime.py", "_unreadable read_date"),
+        (_RUNTIME, "_unreadable read_date"),
     ],
     "time": [
-        *_CELLS.items(),
+        *_CELLS,
         ("reading/numbers.py", "GAP_WORDS"),
         ("reading/clock.py", "_SECONDS _TIME_OF_DAY parse_time"),
-        ("export/python/runtime.py", "_unreadable read_time"),
+        (_RUNTIME, "_unreadable read_time"),
     ],
     "duration": [
-        *_CELLS.items(),
+        *_CELLS,
         ("reading/numbers.py", "GAP_WORDS"),
         ("reading/clock.py", "_SECONDS _STOPWATCH _SPELLED parse_duration"),
-        ("export/python/runtime.py", "_unreadable read_duration"),
+        (_RUNTIME, "_unreadable read_duration"),
     ],
     "category": [
-        *_CELLS.items(),
+        *_CELLS,
         ("reading/numbers.py", "number_text"),
         ("reading/levels.py", _LEVELS),
-        ("export/python/runtime.py", "read_category"),
+        (_RUNTIME, "read_category"),
     ],
-    "table": [("export/python/runtime.py", "blend best_class")],
+    "table": [(_RUNTIME, "blend best_class")],
+    "descent": [(_RUNTIME, "descend")],
 }
 _IMPORTS = [
     "import re",

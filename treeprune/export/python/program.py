@@ -1,6 +1,5 @@
 """A tree as a Python function that needs only the standard library."""
 
-import inspect
 import itertools
 import keyword
 import re
@@ -9,9 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from treeprune.data.schema import Column
-from treeprune.export.outputs import LEAF, PREDICTION, chosen_columns, figures_of
+from treeprune.export.outputs import LEAF, PREDICTION, all_columns, chosen_columns
 from treeprune.export.python.bundle import bundled, bundled_names, reader_options
-from treeprune.export.python.descent import descend
 from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model, Node
 from treeprune.tree.nodes import ANY_VALUE, SHARED
@@ -44,9 +42,9 @@ def per_unit(row):
     """The same columns, for one unit of exposure."""'''
 
 
-def to_python(tree: Model, columns: Sequence[str] = ()) -> str:
-    every = [PREDICTION, *figures_of(tree), LEAF]
-    return _Program(tree, chosen_columns(tree, [PREDICTION, *columns]) if columns else every).text()
+def to_python(tree: Model, columns: Sequence[str]) -> str:
+    names = chosen_columns(tree, [PREDICTION, *columns]) if columns else all_columns(tree)
+    return _Program(tree, names).text()
 
 
 class _Program:
@@ -54,25 +52,27 @@ class _Program:
         self._tree, self._splits, self._classes = tree, tree.splits(), tree.schema.target.classes
         self._columns = {at: tree.schema.columns[at] for at in tree.used_columns}
         self._variables = dict(zip(self._columns, _variables(self._columns.values()), strict=True))
-        self._names = names
-        self._figures = {name: each for name, each in figures_of(tree).items() if name in names}
+        self._names, figures = names, tree.outcome.output_columns()
+        self._figures = {name: each for name, each in figures.items() if name in names}
         self._is_small = (
             tree.n_nodes <= _READABLE_NODES and tree.n_leaves * len(names) <= _READABLE_VALUES
         )
-        self._has_table = not self._is_small or any(f.shares_rows for f in self._splits.values())
+        self._has_table = not self._is_small or any(s.shares_rows for s in self._splits.values())
 
     def text(self) -> str:
-        kinds = [column.kind for column in self._columns.values()]
+        needs: list[str] = [column.kind for column in self._columns.values()]
         signature = _SIGNATURE
         if (exposure := self._tree.schema.target.exposure) is not None:
             signature += _TIMES_EXPOSURE.format(name=exposure)
-            kinds.append("number")
-        imports, definitions = bundled([*kinds, "table"] if self._has_table else kinds)
+            needs.append("number")
+        if self._has_table:
+            needs.append("table")
         if self._is_small:
             body = list(self._ifs())
         else:
             body = ["return _from_table(descend(NODES, values), values)"]
-            definitions.append(inspect.getsource(descend).rstrip())
+            needs.append("descent")
+        imports, definitions = bundled(needs)
         parts = [
             "\n".join([_OPENING, *imports]).rstrip(),
             "\n    ".join([signature, *self._readings(), *body]),
@@ -212,7 +212,7 @@ def _or_none(value: object) -> object:
 
 def _variables(columns: Iterable[Column]) -> Iterator[str]:
     """Choose a name for each column's value that hides nothing else in the function."""
-    taken = {"row", "values", "descend", *keyword.kwlist, *bundled_names()}
+    taken = {"row", "values", *keyword.kwlist, *bundled_names()}
     for column in columns:
         name = re.sub(r"[^a-z0-9]+", "_", column.name.lower()).strip("_")
         name = stem = name if name[:1].isalpha() else f"column_{name}".rstrip("_")

@@ -130,6 +130,21 @@ def blend(nodes: list[Any], node: int, values: list[Any]) -> dict[int, float]:
     return totals
 
 
+def descend(nodes: list[Any], values: list[Any]) -> int:
+    """Find the node at which a row stops: its leaf, or the first split that shares it out."""
+    node = 0
+    while len(nodes[node]) > 2:
+        _, column, test, first, _, gap, other = nodes[node]
+        if (value := values[column]) is None:
+            branch = gap
+        else:
+            branch = test.get(value, other) if isinstance(test, dict) else int(value > test)
+        if branch < 0:
+            break
+        node = first + branch
+    return node
+
+
 def best_class(classes: list[str], utilities: dict[int, float], tie: float) -> str:
     """Choose the first class that is within a tie of the best."""
     each = [utilities.get(at, 0.0) for at in range(len(classes))]

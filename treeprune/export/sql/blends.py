@@ -72,15 +72,8 @@ class Blends:
         if len(classes) > 2 and (len(classes) - 1) * sum(map(len, totals)) > _MOST_REPEATED:
             subqueries.is_fenced, level = True, subqueries.next_level
             whole = [subqueries.add(level, "unshared", "class", whole)]
-            totals = [
-                subqueries.add(
-                    level + 1,
-                    "utility",
-                    str(at),
-                    [f"CASE WHEN {whole[0]} IS NULL THEN {total} END"],
-                )
-                for at, total in enumerate(totals)
-            ]
+            sums = ([f"CASE WHEN {whole[0]} IS NULL THEN {total} END"] for total in totals)
+            totals = [subqueries.add(level + 1, "utility", str(at), s) for at, s in enumerate(sums)]
         return _otherwise(whole, _best_class(list(map(self._syntax.text, classes)), totals, tie))
 
     def _sum(self, values: Floats) -> str:
@@ -94,7 +87,7 @@ class Blends:
             children = [child for child in self._splits[node].children if counts[child]]
             splits = sorted((child for child in children if child in paths), key=counts.__getitem__)
             others = [
-                _along(paths.pop(child)).times(self._case(node, {child: 1.0}))
+                _path_sum(paths.pop(child)).times(self._case(node, {child: 1.0}))
                 for child in splits[:-1]
             ]
             if leaves := {child: amounts[child] for child in children if child not in self._splits}:
@@ -103,7 +96,7 @@ class Blends:
             paths[node].append(
                 (_added(others), self._case(node, {splits[-1]: 1.0}) if splits else "1")
             )
-        total = _along(paths[0]) if paths else _Sum("0e0", 0)
+        total = _path_sum(paths[0]) if paths else _Sum("0e0", 0)
         if total.stack > _MOST_STACK:
             raise _beyond_sql("so many levels")
         return total.text
@@ -135,7 +128,7 @@ def _best_class(classes: list[str], totals: list[str], tie: float) -> list[str]:
     return ["CASE", *indented([*whens, f"ELSE {classes[-1]}"]), "END"] if whens else classes
 
 
-def _along(path: list[tuple[_Sum | None, str]]) -> _Sum:
+def _path_sum(path: list[tuple[_Sum | None, str]]) -> _Sum:
     """Write the sum at the top of a path, folded in runs to keep the nesting shallow."""
     while True:
         runs = [path[start : start + _RUN] for start in range(0, len(path), _RUN)]

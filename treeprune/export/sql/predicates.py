@@ -34,8 +34,7 @@ class Conditions:
         unreadable = []
         for at in tree.used_columns:
             column = tree.schema.columns[at]
-            # Qualified, since SQLite reads a quoted name that it cannot find as text.
-            cell = f"data.{syntax.stored_name(column.header or column.name)}"
+            cell = syntax.cell(column.header or column.name)
             if column.kind == "category":
                 own = by_column[at]
                 self._categories[at] = read_categories(column, cell, own, syntax, subqueries)
@@ -57,7 +56,7 @@ class Conditions:
             ways = self._by_category(split)
             return {way: condition for way, condition in ways.items() if way != without}
         order = dict.fromkeys((split.gap_branch, 0, 1))
-        return {way: self._beside(split, way) for way in order if way != without}
+        return {way: self._by_threshold(split, way) for way in order if way != without}
 
     def _by_category(self, split: Split) -> dict[int, str]:
         name, _, labels, gap = self._categories[split.column_index]
@@ -68,7 +67,7 @@ class Conditions:
         listed = {way: _among(name, group, "=", "IN") for way, group in members.items()}
         return {split.default_branch: others} | listed
 
-    def _beside(self, split: Split, branch: int) -> str:
+    def _by_threshold(self, split: Split, branch: int) -> str:
         assert split.threshold is not None
         name, _, write = self._ordered[split.column_index]
         if branch == SHARED:
@@ -87,9 +86,9 @@ class Conditions:
 
 def _among(name: str, labels: Iterable[str], one: str, several: str) -> str:
     first, *others = dict.fromkeys(labels)
-    return (
-        f"{name} {several} ({', '.join([first, *others])})" if others else f"{name} {one} {first}"
-    )
+    if not others:
+        return f"{name} {one} {first}"
+    return f"{name} {several} ({', '.join([first, *others])})"
 
 
 def _check_names(tree: Model) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treeprune.data.schema import MANY_LEVELS, Column
-from treeprune.export.outputs import LEAF, PREDICTION, chosen_columns, figures_of, renamed
+from treeprune.export.outputs import LEAF, PREDICTION, chosen_columns, renamed
 from treeprune.export.sql.blends import Blends
 from treeprune.export.sql.cases import Cases
 from treeprune.export.sql.dialects import BY_BASE, SQLITE_AND_DUCKDB
@@ -23,11 +23,11 @@ _FEW_NODES = 100
 
 def to_sql(
     tree: Model,
-    table: str = "data",
-    dialect: str | None = None,
-    columns: Sequence[str] = (),
-    keep: Sequence[str] = (),
-    unquoted: bool = False,
+    table: str,
+    dialect: str | None,
+    columns: Sequence[str],
+    keep: Sequence[str],
+    unquoted: bool,
 ) -> str:
     syntax = Syntax(BY_BASE[DIALECTS[dialect]] if dialect else SQLITE_AND_DUCKDB, unquoted)
     names = chosen_columns(tree, columns or [PREDICTION])
@@ -57,7 +57,7 @@ def _table(table: str, syntax: Syntax) -> str:
 
 
 def _kept(name: str, new_name: str, syntax: Syntax) -> str:
-    cell = f"data.{syntax.stored_name(name)}"
+    cell = syntax.cell(name)
     return cell if new_name == name else f"{cell} AS {syntax.identifier(new_name)}"
 
 
@@ -72,11 +72,11 @@ class _Outputs:
     def __init__(
         self, tree: Model, syntax: Syntax, subqueries: Subqueries, with_prediction: bool
     ) -> None:
-        self._tree, self._syntax, self._figures = tree, syntax, figures_of(tree)
+        self._tree, self._syntax, self._figures = tree, syntax, tree.outcome.output_columns()
         self._leaves = np.flatnonzero(tree.nodes.is_leaf)
         splits, self._exposure = tree.splits(), None
         if (name := tree.schema.target.exposure) is not None and with_prediction:
-            cell = f"data.{syntax.stored_name(name)}"
+            cell = syntax.cell(name)
             self._exposure = read_ordered(Column(name, "number"), cell, syntax, subqueries)
         conditions = Conditions(tree, splits, syntax, subqueries)
         self._cases = Cases(tree, splits, conditions, syntax.dialect.nesting)

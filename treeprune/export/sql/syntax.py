@@ -19,7 +19,7 @@ DIGITS = "0123456789"
 
 
 class Syntax:
-    def __init__(self, dialect: Dialect, unquoted: bool = False) -> None:
+    def __init__(self, dialect: Dialect, unquoted: bool) -> None:
         self.dialect, self._unquoted = dialect, unquoted
         self._grammar = sqlglot.Dialect.get_or_raise(dialect.base)
         self._generator = self._grammar.generator()
@@ -37,6 +37,10 @@ class Syntax:
         if self._unquoted and name.isidentifier():
             name = self._grammar.normalize_identifier(exp.to_identifier(name, quoted=False)).name
         return self.identifier(name)
+
+    def cell(self, column: str) -> str:
+        # Qualified, since SQLite reads a quoted name that it cannot find as text.
+        return f"data.{self.stored_name(column)}"
 
     def text(self, text: str) -> str:
         written = self._written(exp.Literal.string(_without_nul(text)))
