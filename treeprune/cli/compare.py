@@ -13,7 +13,7 @@ def compare(settings: Settings, as_json: bool) -> None:
     from treeprune.cli.runs import save_report
     from treeprune.export.results import check_results_path, comparison_results
     from treeprune.render.json.results import comparison_object
-    from treeprune.render.terminal import comparison as tables
+    from treeprune.render.terminal.comparison import comparison_sections
     from treeprune.support.files import write_file
     from treeprune.workflows.compare import compare
 
@@ -24,9 +24,4 @@ def compare(settings: Settings, as_json: bool) -> None:
     if settings.results:
         write_file(settings.results, comparison_results(result, settings.results))
     save_report(result, settings)
-    emit(
-        settings,
-        as_json,
-        lambda: comparison_object(result),
-        lambda: tables.comparison_sections(result),
-    )
+    emit(settings, as_json, result, comparison_object, comparison_sections)

@@ -20,5 +20,4 @@ def diff(settings: Settings, as_json: bool) -> None:
     if len(settings.trees) != 2:
         raise InputError("Name two tree files, as in `treeprune diff old.json new.json`.")
     old, new = map(file.load, settings.trees)
-    result = diff(old, new, settings)
-    emit(settings, as_json, lambda: diff_object(result), lambda: diff_sections(result))
+    emit(settings, as_json, diff(old, new, settings), diff_object, diff_sections)

@@ -1,5 +1,3 @@
-from shutil import get_terminal_size
-
 from treeprune.cli.command import command
 from treeprune.settings.run import Settings
 
@@ -18,7 +16,7 @@ def edit(settings: Settings, as_json: bool) -> None:
 
     tree = load_tree(settings)
     check_paths(settings, [settings.output], as_json, tree)
-    result, width = edit(tree, settings, {}), get_terminal_size().columns
+    result = edit(tree, settings, {})
     _ = result.before, result.after  # scored first, so that a bad test file leaves nothing written
     save_tree(result.tree, settings.output)
-    emit(settings, as_json, lambda: edited_object(result), lambda: edit_sections(result, width))
+    emit(settings, as_json, result, edited_object, edit_sections)

@@ -35,9 +35,7 @@ def evaluate(settings: Settings, as_json: bool) -> None:
     results = evaluate(trees, settings, baseline)
     if settings.results and results[0].segments:
         write_file(settings.results, segment_results(results[0].segments, settings.results))
-    emit(
-        settings, as_json, lambda: evaluations_object(results), lambda: evaluation_sections(results)
-    )
+    emit(settings, as_json, results, evaluations_object, evaluation_sections)
     for result in results:
         for failure in result.failures:
             tell(f"{result.path}: {failure}.", "Gate failed: ", "red")

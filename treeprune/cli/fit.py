@@ -1,5 +1,3 @@
-from shutil import get_terminal_size
-
 from treeprune.cli.command import command
 from treeprune.settings.run import Settings
 
@@ -21,6 +19,6 @@ def fit(settings: Settings, as_json: bool) -> None:
     from treeprune.workflows.fit import fit
 
     check_paths(settings, [settings.output, settings.report], as_json)
-    fitted, width = fit(settings), get_terminal_size().columns
+    fitted = fit(settings)
     save_run(fitted.run, settings)
-    emit(settings, as_json, lambda: fitted_object(fitted), lambda: fit_sections(fitted, width))
+    emit(settings, as_json, fitted, fitted_object, fit_sections)

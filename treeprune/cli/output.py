@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec import structs
@@ -14,6 +15,8 @@ from treeprune.settings.run import Settings
 from treeprune.support.files import STANDARD_STREAM, check_outputs, write_file
 from treeprune.tree import file
 from treeprune.tree.model import Model
+
+Result = TypeVar("Result")
 
 
 def load_tree(settings: Settings) -> Model:
@@ -31,24 +34,33 @@ def check_paths(
     check_outputs([*outputs, STANDARD_STREAM if as_json else None], [*inputs, *recorded])
 
 
-def _print_json(value: object) -> None:
-    text = msgspec.json.format(msgspec.json.encode(value, enc_hook=float))
-    write_file(STANDARD_STREAM, [text, "\n"])
+def checked_output(settings: Settings, tree: Model) -> Path:
+    """Give the output of predict or export, which may replace neither a table nor the tree."""
+    output = settings.output or STANDARD_STREAM
+    check_paths(settings, [output], tree=tree)
+    check_outputs([output], [settings.tree])
+    return output
+
+
+def writes_to_terminal(settings: Settings) -> bool:
+    return settings.output in (None, STANDARD_STREAM) and sys.stdout.isatty()
 
 
 def emit(
     settings: Settings,
     as_json: bool,
-    json_object: Callable[[], object],
-    sections: Callable[[], Iterable[RenderableType]],
+    result: Result,
+    json_object: Callable[[Result], object],
+    sections: Callable[[Result], Iterable[RenderableType]],
 ) -> None:
     """Print the result. Tables make way for a file that is written to standard output."""
     if as_json:
-        _print_json(json_object())
+        text = msgspec.json.format(msgspec.json.encode(json_object(result), enc_hook=float))
+        write_file(STANDARD_STREAM, [text, "\n"])
         return
     displaced = STANDARD_STREAM in (settings.output, settings.results, settings.report)
     console = Screen(file=sys.stderr if displaced else sys.stdout)
-    for section in sections():
+    for section in sections(result):
         console.print(section)
 
 

@@ -18,4 +18,4 @@ def refit(settings: Settings, as_json: bool) -> None:
     check_paths(settings, [settings.output], as_json, tree)
     result = refit(tree, settings)
     save_tree(result.tree, settings.output)
-    emit(settings, as_json, lambda: refitted_object(result), lambda: refit_sections(result))
+    emit(settings, as_json, result, refitted_object, refit_sections)

@@ -1,5 +1,7 @@
 """Saves and shows what the commands that grow or prune have made."""
 
+from functools import partial
+
 from treeprune.cli.output import emit, save_tree
 from treeprune.errors import notices
 from treeprune.render.json.results import pruned_object
@@ -29,9 +31,6 @@ def save_run(run: Run, settings: Settings) -> None:
 def deliver(result: Run, settings: Settings, as_json: bool) -> None:
     """Save and show the result of grow or prune. Files come first, in case a pipe closes."""
     save_run(result, settings)
-    emit(
-        settings,
-        as_json,
-        lambda: pruned_object(result, settings.explain),
-        lambda: pruning_sections(result, settings.explain),
-    )
+    json_object = partial(pruned_object, explain=settings.explain)
+    sections = partial(pruning_sections, explain=settings.explain)
+    emit(settings, as_json, result, json_object, sections)

@@ -11,8 +11,8 @@ def splits(settings: Settings, as_json: bool) -> None:
     """List the candidate splits at a node, with their gains, to check a calculation."""
     from treeprune.cli.output import emit, load_tree
     from treeprune.render.json.results import splits_object
-    from treeprune.render.terminal.candidates import candidates_section
+    from treeprune.render.terminal.candidates import candidate_sections
     from treeprune.workflows.splits import splits
 
     result = splits(load_tree(settings), settings, {})
-    emit(settings, as_json, lambda: splits_object(result), lambda: [candidates_section(result)])
+    emit(settings, as_json, result, splits_object, candidate_sections)

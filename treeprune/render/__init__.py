@@ -1,1 +1,1 @@
-"""Results and trees as text, pictures, pages and programs."""
+"""Results and trees as text, JSON, pictures and pages."""

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from treeprune.outcomes.base import Outcome
 from treeprune.render.excerpt import Excerpt
+from treeprune.support.arrays import Ints
 from treeprune.support.text import leaf_count, visible
 from treeprune.tree.importance import importances
 from treeprune.tree.model import Model
@@ -18,29 +20,28 @@ def heading(tree: Model) -> str:
     return f"{made}: {leaf_count(tree.n_leaves)}, depth {tree.depth:,}"
 
 
+def title(tree: Model) -> str:
+    return f"{visible(tree.schema.target.name)}, {heading(tree)}"
+
+
 def questions(excerpt: Excerpt) -> list[str]:
     """Name the column that each node asks about. Empty for leaves."""
     names = [*(visible(column.name) for column in excerpt.tree.schema.columns), ""]
     return [names[column] for column in excerpt.tree.nodes.column[excerpt.indices].tolist()]
 
 
-def supports(excerpt: Excerpt) -> list[str]:
-    return excerpt.outcome.supports(excerpt.indices)
+def answers(outcome: Outcome, at: Ints) -> list[str]:
+    """Say what these nodes predict, and how surely."""
+    pairs = zip(outcome.answers(at), outcome.certainties(at), strict=True)
+    return [f"{answer} ({certainty})" if certainty else answer for answer, certainty in pairs]
 
 
 def box_lines(excerpt: Excerpt) -> tuple[list[str], list[str]]:
     """Word each node in two lines, for formats with no bars: question or answer, then rows."""
-    texts = (
-        excerpt.is_open.tolist(),
-        questions(excerpt),
-        excerpt.outcome.answers(excerpt.indices),
-        excerpt.outcome.certainties(excerpt.indices),
-    )
-    heads = [
-        question if is_open else f"{answer} ({certainty})" if certainty else answer
-        for is_open, question, answer, certainty in zip(*texts, strict=True)
-    ]
-    feet = supports(excerpt)
+    outcome, shown = excerpt.outcome, excerpt.indices
+    texts = zip(excerpt.is_open.tolist(), questions(excerpt), answers(outcome, shown), strict=True)
+    heads = [question if is_open else answer for is_open, question, answer in texts]
+    feet = outcome.supports(shown)
     for at in np.flatnonzero(excerpt.folded).tolist():
         feet[at] += f", {leaf_count(excerpt.folded[at])} folded"
     return heads, feet

@@ -9,6 +9,7 @@ from treeprune.render.excerpt import Excerpt, fold
 from treeprune.support.figures import percent
 from treeprune.tree.conditions import Condition
 from treeprune.tree.nodes import NO_GAPS, SHARED
+from treeprune.tree.splits import Split
 
 # The most levels that a branch names, unless more are asked for.
 MOST_LEVELS = 8
@@ -37,6 +38,14 @@ def conditions(
     asked, texts = questions(excerpt), edge_texts(excerpt, most, level_weights)
     pairs = zip(excerpt.parent[1:].tolist(), texts[1:], strict=True)
     return [_way_to_top(excerpt, most), *(f"{asked[parent]} {text}" for parent, text in pairs)]
+
+
+def candidate_text(split: Split | None) -> str:
+    """Word a column's best split by its first branch or, if it has over two, by their number."""
+    if split is None:
+        return "no split"
+    count = len(split.children)
+    return Condition.seen_on(split, 0).label(4) if count == 2 else f"{count} branches"
 
 
 def shortened(text: str, most: int) -> str:

@@ -32,6 +32,10 @@ class Excerpt:
         return self.tree.splits(self.indices[self.is_open])
 
     @cached_property
+    def ids(self) -> list[int]:
+        return self.tree.nodes.ids[self.indices].tolist()
+
+    @cached_property
     def parent(self) -> Ints:
         """-1 at the top."""
         return np.append(

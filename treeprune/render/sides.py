@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
+from treeprune.render import captions
 from treeprune.support.arrays import Floats
 from treeprune.tree.conditions import Condition, as_word
 from treeprune.tree.model import Model
 from treeprune.tree.paths import Paths
-from treeprune.tree.splits import Split
 
 
 class Side:
@@ -19,7 +19,12 @@ class Side:
         self.ids: list[int] = tree.nodes.ids.tolist()
 
     def split_text(self, index: int) -> str:
-        return question_text(self.splits[index])
+        """Word a split by its first branch or, if it has over two, by their number."""
+        split = self.splits[index]
+        name, count = as_word(split.column.name), len(split.children)
+        if count > 2:
+            return f"{name} ({count} branches)"
+        return f"{name} {Condition.seen_on(split, 0).label()}"
 
     @cached_property
     def output_columns(self) -> dict[str, Floats]:
@@ -27,15 +32,4 @@ class Side:
 
     @cached_property
     def answers(self) -> list[str]:
-        """What each node predicts, and how surely."""
-        outcome, every = self.tree.outcome, np.arange(self.tree.n_nodes)
-        pairs = zip(outcome.answers(every), outcome.certainties(every), strict=True)
-        return [f"{answer} ({sure})" if sure else answer for answer, sure in pairs]
-
-
-def question_text(split: Split) -> str:
-    """Word a split by its first branch or, if it has over two, by their number."""
-    name, count = as_word(split.column.name), len(split.children)
-    if count > 2:
-        return f"{name} ({count} branches)"
-    return f"{name} {Condition.seen_on(split, 0).label()}"
+        return captions.answers(self.tree.outcome, np.arange(self.tree.n_nodes))

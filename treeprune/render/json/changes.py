@@ -1,7 +1,5 @@
 """The differences between two trees, as the object that --json prints."""
 
-from typing import Any
-
 import numpy as np
 
 from treeprune.render.json import Json
@@ -56,7 +54,7 @@ def _split(side: Side, index: int | None) -> Json | None:
     }
 
 
-def _leaf(side: Side, index: int) -> dict[str, Any]:
+def _leaf(side: Side, index: int) -> Json:
     outcome, at = side.tree.outcome, np.array([index])
     return {
         "node": side.ids[index],

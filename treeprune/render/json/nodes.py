@@ -49,11 +49,10 @@ def _records(excerpt: Excerpt) -> Iterator[list[Json]]:
 
 def _shape(excerpt: Excerpt) -> dict[str, list[Any]]:
     nodes, at = excerpt.tree.nodes, excerpt.indices
-    ids = nodes.ids[at].tolist()
     return {
-        "id": ids,
+        "id": excerpt.ids,
         "parent": [None if up < 0 else int(nodes.ids[up]) for up in nodes.parent[at].tolist()],
-        "children": [ids[family.start : family.stop] for family in excerpt.children()],
+        "children": [excerpt.ids[family.start : family.stop] for family in excerpt.children()],
         "depth": nodes.depth[at].tolist(),
         "leaves": excerpt.leaves.tolist(),
         "folded": (excerpt.folded > 0).tolist(),

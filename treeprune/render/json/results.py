@@ -7,8 +7,8 @@ from msgspec import structs
 
 from treeprune.data.parts import Part
 from treeprune.pruning.verdict import Verdict
+from treeprune.render.edges import candidate_text
 from treeprune.render.json import Json
-from treeprune.render.terminal.candidates import split_text
 from treeprune.tree.history import Step
 from treeprune.tree.scores import Summary
 from treeprune.workflows.compare import Comparison
@@ -88,7 +88,7 @@ def comparison_object(comparison: Comparison) -> Json:
 
 def splits_object(result: NodeSplits) -> Json:
     candidates = [
-        vars(c) | {"split": split_text(c), "threshold": c.split and c.split.threshold}
+        vars(c) | {"split": candidate_text(c.split), "threshold": c.split and c.split.threshold}
         for c in result.candidates
     ]
     return {

@@ -4,7 +4,6 @@ from treeprune.render import captions
 from treeprune.render.edges import edge_texts, shortened
 from treeprune.render.excerpt import fold
 from treeprune.render.pictures.colours import scheme_for, tint
-from treeprune.support.text import visible
 from treeprune.tree.model import Model
 
 # Graphviz reads no label of over 16,384 bytes, and lays out no edge of over 65,535 points.
@@ -18,7 +17,7 @@ _START = """digraph tree {{
 
 def to_dot(tree: Model, node: int | None = None, depth: int | None = None) -> str:
     excerpt = fold(tree, node, depth)
-    ids = list(map(str, tree.nodes.ids[excerpt.indices].tolist()))
+    ids = list(map(str, excerpt.ids))
     colours = scheme_for(excerpt).colours()
     paints = {hue: f', color="{hue}", fillcolor="{tint(hue)}"' for hue in set(colours)}
     boxes = zip(
@@ -27,7 +26,7 @@ def to_dot(tree: Model, node: int | None = None, depth: int | None = None) -> st
     )  # fmt: skip
     edges = zip(excerpt.parent.tolist(), ids, _escaped(edge_texts(excerpt)), strict=True)
     next(edges)  # none leads to the top
-    [title] = _escaped([f"{visible(tree.schema.target.name)}, {captions.heading(tree)}"])
+    [title] = _escaped([captions.title(tree)])
     lines = [_START.format(title)]
     lines += [
         f'  {name} [label="{head}\\n{foot} · #{name}"{"" if is_open else paints[colour]}]\n'

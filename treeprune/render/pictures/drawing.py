@@ -129,17 +129,17 @@ def draw(excerpt: Excerpt, scheme: ByClass | ByValue) -> Drawing:
 
 
 def _cards(excerpt: Excerpt, scheme: ByClass | ByValue) -> list[Card]:
-    ids, parents = excerpt.tree.nodes.ids[excerpt.indices].tolist(), excerpt.parent.tolist()
-    questions, answers = captions.questions(excerpt), excerpt.outcome.answers(excerpt.indices)
-    certainties, supports = excerpt.outcome.certainties(excerpt.indices), captions.supports(excerpt)
+    outcome, shown, parents = excerpt.outcome, excerpt.indices, excerpt.parent.tolist()
+    questions, answers = captions.questions(excerpt), outcome.answers(shown)
+    certainties, supports = outcome.certainties(shown), outcome.supports(shown)
     labels, colours, bars = edge_texts(excerpt), scheme.colours(), scheme.bars()
-    curves, cards = curve_paths(excerpt.outcome, excerpt.indices), []
+    curves, cards = curve_paths(outcome, shown), []
     for at, (is_open, hidden) in enumerate(zip(excerpt.is_open, excerpt.folded, strict=True)):
         title, figure = (questions[at], "") if is_open else (answers[at], certainties[at])
         condition = f"{questions[parents[at]]} {labels[at]}: " if at else ""
         cards.append(
             Card(
-                ids[at],
+                excerpt.ids[at],
                 clipped(title, _TITLE_ROOM, measure(TITLE, bold=True)),
                 figure,
                 supports[at],

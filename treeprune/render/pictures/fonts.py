@@ -1,4 +1,4 @@
-"""How wide text is in a picture, and fitting it to a width, with no font at hand."""
+"""How wide text is in a picture, with no font at hand, and which fonts to ask for."""
 
 import unicodedata
 from collections.abc import Callable

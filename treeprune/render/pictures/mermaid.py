@@ -39,15 +39,14 @@ def _fits(chart: str) -> bool:
 
 
 def _flowchart(excerpt: Excerpt, longest: int) -> str:
-    ids = excerpt.tree.nodes.ids[excerpt.indices].tolist()
     heads, feet = captions.box_lines(excerpt)
     heads = [shortened(head, longest) for head in heads]
     labels = [shortened(label, longest) for label in edge_texts(excerpt)]
     colours = scheme_for(excerpt).colours()
     lines, painted = ["flowchart TD"], dict[str, list[str]]()
-    for at, name in enumerate(ids):
+    for at, name in enumerate(excerpt.ids):
         text = "<br>".join(map(_escaped, [heads[at], f"{feet[at]} · #{name}"]))
-        edge = f'n{ids[excerpt.parent[at]]} -->|"{_escaped(labels[at])}"| ' if at else ""
+        edge = f'n{excerpt.ids[excerpt.parent[at]]} -->|"{_escaped(labels[at])}"| ' if at else ""
         lines.append(f'  {edge}n{name}("{text}")')
         if not excerpt.is_open[at]:
             painted.setdefault(colours[at], []).append(f"n{name}")

@@ -53,7 +53,6 @@ def _zoom(drawn: Picture) -> float:
 
 def _lacking_letters(svg: str, render: Callable[[str], bytes]) -> list[str]:
     """Find scripts that no font has, by a letter that looks like a non-character."""
-
     fonts = fonts_for(svg)
 
     def look(letter: str) -> bytes:

@@ -10,7 +10,6 @@ from treeprune.data.parts import Part
 from treeprune.limits import MAX_LEVELS
 from treeprune.outcomes.base import Outcome
 from treeprune.outcomes.measures import MEASURES
-from treeprune.render import captions
 from treeprune.render.edges import MOST_LEVELS, LevelWeights, conditions
 from treeprune.render.excerpt import Excerpt
 from treeprune.render.pictures.colours import scheme_for
@@ -48,7 +47,7 @@ def cards(
     whole = zip(conditions(excerpt, MAX_LEVELS), labels, strict=True)
     by_part = [_figures(excerpt, data) for data in (None, *held_out.values())]
     return {
-        "id": nodes.ids[excerpt.indices].tolist(),
+        "id": excerpt.ids,
         "parent": excerpt.parent.tolist(),
         "weight": nodes.weight[excerpt.indices].tolist(),
         "leaves": excerpt.leaves.tolist(),
@@ -58,7 +57,7 @@ def cards(
         "clauses": _clauses(excerpt),
         "answer": excerpt.outcome.answers(excerpt.indices),
         "certainty": excerpt.outcome.certainties(excerpt.indices),
-        "support": captions.supports(excerpt),
+        "support": excerpt.outcome.supports(excerpt.indices),
         "figures": list(zip(*by_part, strict=True)),
         "colour": scheme.colours(),
         "bar": scheme.bars(),

@@ -16,6 +16,9 @@ from treeprune.workflows.segments import Segments
 Point = tuple[float, float]
 Tick = tuple[float, str]
 
+_SHARES_ACROSS: list[Tick] = [(share, f"{share}%") for share in range(0, 101, 25)]
+_SHARES_UP = [(100 - place, text) for place, text in _SHARES_ACROSS]
+
 
 @dataclass(frozen=True)
 class Line:
@@ -75,24 +78,14 @@ def gains_chart(segments: Segments) -> Chart:
                 (100 * rows).round(1).tolist(), (100 - 100 * events).round(1).tolist(), strict=True
             )
             lines.append(Line(PART_NAMES[part], list(dict.fromkeys([(0.0, 100.0), *points]))))
-    shares = range(0, 101, 25)
-    return Chart(
-        lines,
-        x_ticks=[(share, f"{share}%") for share in shares],
-        y_ticks=[(100 - share, f"{share}%") for share in shares],
-        x_title="rows, from the riskiest",
-    )
+    return Chart(lines, _SHARES_ACROSS, _SHARES_UP, "rows, from the riskiest")
 
 
 def time_chart(last: float, title: str) -> Chart:
     """Lay out the axes of survival curves."""
     times = [time for time in _round_levels(0, last) if time <= last]
-    return Chart(
-        [],
-        x_ticks=[(round(100 * time / last, 1), significant(time, 10)) for time in times],
-        y_ticks=[(100 - share, f"{share}%") for share in range(0, 101, 25)],
-        x_title=title,
-    )
+    ticks = [(round(100 * time / last, 1), significant(time, 10)) for time in times]
+    return Chart([], ticks, _SHARES_UP, title)
 
 
 def _round_levels(low: float, high: float) -> list[float]:

@@ -13,7 +13,7 @@ from treeprune.workflows.compare import Comparison
 from treeprune.workflows.runs import Run
 
 # From the fairest guide to new rows to the least fair.
-_SETTINGS = {
+_OPENINGS = {
     Part.TEST: "On {} that it was not grown on",
     Part.CROSS_VALIDATED: "On new rows, as cross-validation estimates",
     Part.VALIDATION: "On {} that it was not grown on",
@@ -23,12 +23,12 @@ _SETTINGS = {
 
 def fairest(standings: list[Standing]) -> Standing:
     """Pick the plainest measure on the part that best stands for new rows."""
-    return min(standings, key=lambda standing: list(_SETTINGS).index(standing.part))
+    return min(standings, key=lambda standing: list(_OPENINGS).index(standing.part))
 
 
-def setting(part: Part, rows: int) -> str:
+def opening(part: Part, rows: int) -> str:
     """Start a sentence by saying which rows its figures come from."""
-    return _SETTINGS[part].format(counted(rows, f"{part} row"))
+    return _OPENINGS[part].format(counted(rows, f"{part} row"))
 
 
 def performance(run: Run, standing: Standing) -> str:
@@ -42,7 +42,7 @@ def performance(run: Run, standing: Standing) -> str:
     if standing.part is Part.CROSS_VALIDATED:
         subject = "a tree made this way" if run.cross_validated else "a tree of this size"
     return (
-        f"{setting(standing.part, standing.rows)}, {subject} {claim}. "
+        f"{opening(standing.part, standing.rows)}, {subject} {claim}. "
         f"{baseline} {measure.text(standing.baseline)}."
     )
 

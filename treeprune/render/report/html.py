@@ -29,8 +29,8 @@ def to_html(tree: Model, node: int | None = None, depth: int | None = None) -> s
     excerpt = held(fold(tree, node, depth), tree.nodes.weight)
     data = tree_data(excerpt, partial(_training_rows, tree), {}) | {"startsOpen": depth is not None}
     sentences = [captions.purpose(tree)]
-    if top := int(excerpt.indices[0]):
-        sentences.append(f"This page shows the branch from node #{tree.nodes.ids[top]}.")
+    if excerpt.indices[0]:
+        sentences.append(f"This page shows the branch from node #{excerpt.ids[0]}.")
     return fill("page.html", **surroundings(excerpt, tree), findings=sentences, data=data)
 
 

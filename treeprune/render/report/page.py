@@ -124,10 +124,9 @@ def _pruning(
     """Describe any pruning. Its tree has its own cards, as raising and shrinking change nodes."""
     if pruned is grown:
         return {}
-    shown = np.append(run.tree.nodes.ids[pruned.indices], run.original.nodes.ids[grown.indices])
     return {
         "cards": cards(pruned, partial(run.parts.find, Part.TRAIN), held_out, beside=grown),
         "lost": lost_branches(grown, pruned),
         "steps": reasons.steps(run),
-        "decisions": reasons.decisions(run, shown),
+        "decisions": reasons.decisions(run, np.array(pruned.ids + grown.ids)),
     }

@@ -13,7 +13,7 @@ def lost_branches(grown: Excerpt, pruned: Excerpt) -> dict[int, list[int]]:
     """Map places in the pruned tree to the places in the grown one of branches lost there."""
     nodes = grown.tree.nodes
     replacements = replacing_ids(grown.tree, pruned.tree)
-    places = {node: at for at, node in enumerate(pruned.tree.nodes.ids[pruned.indices].tolist())}
+    places = {node: at for at, node in enumerate(pruned.ids)}
     own, parents = replacements[grown.indices], replacements[nodes.parent[grown.indices]]
     lost = defaultdict(list)
     for at in np.flatnonzero((own < 0) & (parents >= 0)).tolist():

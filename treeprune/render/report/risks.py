@@ -8,7 +8,7 @@ from treeprune.data.dataset import Dataset
 from treeprune.data.parts import Part
 from treeprune.render.captions import event
 from treeprune.render.report.chart import Chart, gains_chart
-from treeprune.render.report.findings import setting
+from treeprune.render.report.findings import opening
 from treeprune.render.report.tables import Row, Table
 from treeprune.render.terminal.segments import segment_rows
 from treeprune.support.figures import rate_text
@@ -62,7 +62,7 @@ def _finding(ranked: Segments, part: Part, count: int) -> str:
     last = proper[np.argmin(abs(np.log(rows[proper] / _TOP_SHARE)))]
     overall = figures["events"].sum() / figures["weight"].sum()
     return (
-        f"{setting(part, count)}, the riskiest {rate_text(rows[last])} of rows hold "
+        f"{opening(part, count)}, the riskiest {rate_text(rows[last])} of rows hold "
         f"{rate_text(events[last])} of the events. Their rate is "
         f"{rate_text(overall * events[last] / rows[last])}, against {rate_text(overall)} overall."
     )

@@ -15,7 +15,7 @@ from treeprune.tree.paths import Paths
 _MOST_CURVES = 12
 
 
-class Curve(NamedTuple):
+class LeafCurve(NamedTuple):
     node: int
     path: str
     colour: str
@@ -24,7 +24,7 @@ class Curve(NamedTuple):
 class SurvivalSection(NamedTuple):
     table: Table
     plot: Chart
-    curves: list[Curve]
+    curves: list[LeafCurve]
 
 
 def survival_section(tree: Model) -> SurvivalSection | None:
@@ -45,5 +45,5 @@ def survival_section(tree: Model) -> SurvivalSection | None:
     return SurvivalSection(
         Table("Leaves, riskiest first", ["rule", *header], rows, note),
         time_chart(last_time(outcome), outcome.target.name),
-        list(map(Curve, ids, curve_paths(outcome, leaves, places=1), colours)),
+        list(map(LeafCurve, ids, curve_paths(outcome, leaves, places=1), colours)),
     )

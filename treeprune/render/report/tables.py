@@ -37,7 +37,7 @@ class Table(NamedTuple):
     is_large: bool = False
 
 
-class Bar(NamedTuple):
+class ImportanceBar(NamedTuple):
     label: str
     # In per cent of the longest.
     length: float
@@ -78,13 +78,13 @@ def comparison_table(comparison: Comparison, measures: list[Measure]) -> Table:
     return Table(comparison_title(comparison), header, rows, "", is_large=True)
 
 
-def importance_bars(tree: Model) -> list[Bar]:
+def importance_bars(tree: Model) -> list[ImportanceBar]:
     """Rank the columns. One bar stands for all the least important."""
     shares = [(own.column, own.importance) for own in importances(tree)]
     if len(rest := shares[_MOST_COLUMNS:]) > 1:
         shares[_MOST_COLUMNS:] = [(f"{len(rest):,} other columns", sum(own for _, own in rest))]
     longest = max((share for _, share in shares), default=0) or 1
-    return [Bar(name, 100 * share / longest, percent(share)) for name, share in shares]
+    return [ImportanceBar(name, 100 * share / longest, percent(share)) for name, share in shares]
 
 
 def _verdict(comparison: Comparison, at: int) -> str:

@@ -1,13 +1,12 @@
 """The terminal table of a node's candidate splits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from rich.console import RenderableType
 
-from treeprune.growing.candidates import Candidate
+from treeprune.render.edges import candidate_text
 from treeprune.render.terminal.style import section, table
 from treeprune.support.figures import number, p_text, share
-from treeprune.tree.conditions import Condition
 from treeprune.workflows.splits import NodeSplits
 
 _NAMES = {
@@ -19,14 +18,7 @@ _NAMES = {
 }
 
 
-def split_text(candidate: Candidate) -> str:
-    if candidate.split is None:
-        return "no split"
-    count = len(candidate.split.children)
-    return Condition.seen_on(candidate.split, 0).label(4) if count == 2 else f"{count} branches"
-
-
-def candidates_section(result: NodeSplits) -> RenderableType:
+def candidate_sections(result: NodeSplits) -> Iterator[RenderableType]:
     name, split = _NAMES[result.criterion], result.node.split
     tied = sum(candidate.best for candidate in result.candidates) > 1
     shown = share if result.criterion in ("gini", "entropy") else number
@@ -36,16 +28,10 @@ def candidates_section(result: NodeSplits) -> RenderableType:
         marks = ["◀ chosen"] if chosen else []
         if candidate.best and (tied or not chosen):
             marks.append("tie" if tied else "best")
-        rows.append(
-            [
-                candidate.column,
-                split_text(candidate),
-                *(texts[at] for texts in figures.values()),
-                ", ".join(marks),
-            ]
-        )
+        cells = [texts[at] for texts in figures.values()]
+        rows.append([candidate.column, candidate_text(candidate.split), *cells, ", ".join(marks)])
     node = result.node
-    return section(
+    yield section(
         f"Node {node.id}: {number(node.weight)} rows, {name} {shown(result.impurity)}",
         table(["column", "split", *figures, ""], rows, labels=2),
         note="A tie goes to the column listed first." if tied else "",

@@ -16,7 +16,7 @@ from treeprune.workflows.runs import Procedure, Run
 LEGEND = "● best   ○ cannot be told from the best   ★ the smallest of those"
 
 
-def method_title(procedure: Procedure) -> str:
+def _name(procedure: Procedure) -> str:
     titles = {name: method.title for name, method in METHODS.items()}
     title = (titles | {"none": "unpruned", "fit": "distilled"}).get(procedure.name)
     return f"{procedure.name:6} {title}" if title else procedure.name
@@ -31,7 +31,7 @@ def comparison_rows(comparison: Comparison) -> tuple[list[str], list[list[str]]]
         procedure, seconds = entry.procedure, entry.run.seconds
         rows.append([
             marks.get(at, "○" if entry.like_best else ""),
-            f"{procedure.algorithm.name} {procedure.name}" if several else method_title(procedure),
+            f"{procedure.algorithm.name} {procedure.name}" if several else _name(procedure),
             *_figures(entry.run).values(),
             f"{seconds:.2f}s" if seconds < 9.99 else f"{seconds:.0f}s",
         ])  # fmt: skip
@@ -85,8 +85,6 @@ def comparison_sections(comparison: Comparison) -> Iterator[RenderableType]:
         ranked = f"Ranked by {chosen.run.tree.outcome.loss_name(chosen.run.loss)} on held-out rows."
         notes.append(plain(f"{ranked} The base rate is {share(test.base_rate, 3)}.", "dim"))
     yield section(comparison_title(comparison), body, *notes)
-    names = {"fit": "fit", "none": f"{chosen.procedure.algorithm.name} unpruned"}
-    name = names.get(
-        chosen.procedure.name, f"{chosen.procedure.algorithm.name} with {chosen.procedure.name}"
-    )
+    algorithm, method = chosen.procedure.algorithm.name, chosen.procedure.name
+    name = {"fit": "fit", "none": f"{algorithm} unpruned"}.get(method, f"{algorithm} with {method}")
     yield plain(f"Recommended: {name}, {leaf_count(chosen.run.after.leaves)}.")

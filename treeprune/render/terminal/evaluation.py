@@ -17,11 +17,8 @@ _MATRIX_CLASSES, _LISTED_CLASSES = 8, 50
 
 def evaluation_sections(evaluations: list[Evaluation]) -> Iterator[RenderableType]:
     for evaluation in evaluations:
-        summary, scores = evaluation.summary, evaluation.summary.scores
-        intervals = (
-            scores[evaluation.judged].intervals if evaluation.judged is not Part.TRAIN else None
-        )
-        intervals = intervals or {}
+        summary, scores, judged = evaluation.summary, evaluation.summary.scores, evaluation.judged
+        intervals = {} if judged is Part.TRAIN else scores[judged].intervals or {}
         rows = [["rows", *(number(score.rows) for score in scores.values())]]
         for key, (name, shown) in FIGURES.items():
             values = [getattr(score, key) for score in scores.values()]
@@ -33,8 +30,8 @@ def evaluation_sections(evaluations: list[Evaluation]) -> Iterator[RenderableTyp
             f"{evaluation.path}: {size}",
             table(["", *scores, "95% interval" if intervals else ""], rows),
         )
-        if scores[evaluation.judged].classes:
-            yield _classes(scores[evaluation.judged], evaluation.judged)
+        if scores[judged].classes:
+            yield _classes(scores[judged], judged)
         if evaluation.segments:
             yield from segment_sections(evaluation.segments)
 

@@ -1,13 +1,14 @@
 """What `fit` prints: its figures, its tree if that is small, and the price of readability."""
 
 from collections.abc import Iterator
+from shutil import get_terminal_size
 
 from rich.console import RenderableType
 from rich.text import Text
 
-from treeprune.outcomes.scores import FIGURES, Score
+from treeprune.outcomes.scores import FIGURES
 from treeprune.render.terminal.outline import outline
-from treeprune.render.terminal.pruning import pruning_sections
+from treeprune.render.terminal.pruning import figure_texts, pruning_sections
 from treeprune.render.terminal.stability import stability_section
 from treeprune.render.terminal.style import section, table
 from treeprune.support.advice import option
@@ -18,18 +19,19 @@ from treeprune.workflows.fit import Fitted
 _PRINTED_LEAVES = 20
 
 
-def fit_sections(fitted: Fitted, width: int) -> Iterator[RenderableType]:
+def fit_sections(fitted: Fitted) -> Iterator[RenderableType]:
     yield from pruning_sections(fitted.run, explain=False)
-    yield from small_tree(fitted.run.tree, width)
+    yield from small_tree(fitted.run.tree)
     if len(fitted.sizes) > 1:
         yield _sizes(fitted)
     if fitted.stability and fitted.stability.folds > 1:
         yield stability_section(fitted.stability, fitted.run.tree)
 
 
-def small_tree(tree: Model, width: int) -> Iterator[RenderableType]:
+def small_tree(tree: Model) -> Iterator[RenderableType]:
     """Print the tree, if it fits a screen."""
     if 1 < tree.n_leaves <= _PRINTED_LEAVES:
+        width = get_terminal_size().columns
         lines = outline(tree, None, tree.depth, width, with_importances=False)
         yield Text("\n".join([*lines, ""]), no_wrap=True, overflow="ignore")
 
@@ -37,17 +39,14 @@ def small_tree(tree: Model, width: int) -> Iterator[RenderableType]:
 def _sizes(fitted: Fitted) -> RenderableType:
     run, own = fitted.run, fitted.run.tree.n_leaves
     names = ["auc", "log_loss"] if run.shows_risk else run.tree.outcome.figures[:1]
-
-    def figures(score: Score) -> list[str]:
-        return [FIGURES[name][1](getattr(score, name)) for name in names]
-
+    marks = {own: "◀ this tree"}
     rows = [
-        [number(leaves), *figures(score), "◀ this tree" if leaves == own else ""]
+        [number(leaves), *figure_texts(score, names).values(), marks.get(leaves, "")]
         for leaves, score in fitted.sizes.items()
     ]
     note = f"{option('max_leaves', 'N')} asks for another size."
     if fitted.teacher:
-        rows.append(["teacher", *figures(fitted.teacher), ""])
+        rows.append(["teacher", *figure_texts(fitted.teacher, names).values(), ""])
         note += " The teacher is the ensemble that the tree imitates, scored on out-of-bag rows."
     header = ["leaves", *(FIGURES[name][0] for name in names), ""]
     return section(

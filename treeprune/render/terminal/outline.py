@@ -46,8 +46,7 @@ def outline(
     with_importances: bool = True,
 ) -> Iterator[str]:
     excerpt, pen = fold(tree, node, depth, ROOM), _Pen(width, styled)
-    title = f"{visible(tree.schema.target.name)}, {captions.heading(tree)}"
-    yield from map(pen.bold, wrapped(title, width, cell_len))
+    yield from map(pen.bold, wrapped(captions.title(tree), width, cell_len))
     texts, marked = _marked_conditions(excerpt)
     yield from _table(excerpt, texts, pen)
     gaps = f"{_GAP_MARK} Gaps go here too." if marked else gap_note(excerpt)
@@ -80,7 +79,7 @@ def _endings(excerpt: Excerpt) -> list[str]:
 
 
 def _table(excerpt: Excerpt, texts: list[str], pen: _Pen) -> Iterator[str]:
-    ids = _aligned(["id", *map(str, excerpt.tree.nodes.ids[excerpt.indices].tolist())])
+    ids = _aligned(["id", *map(str, excerpt.ids)])
     columns = excerpt.outcome.outline_columns(excerpt.indices)
     if (p_values := excerpt.tree.nodes.p_values) is not None:
         columns.append(["p", *map(p_text, p_values[excerpt.indices].tolist())])

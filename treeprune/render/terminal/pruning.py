@@ -1,6 +1,6 @@
 """Terminal tables for a tree before and after pruning, and for the decisions between."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from rich.cells import cell_len
@@ -29,18 +29,23 @@ def pruning_sections(result: Run, explain: bool) -> Iterator[RenderableType]:
             yield _decisions(verdict, step)
         if verdict.path is not None and len(verdict.path.leaves) > 1:
             yield _path(verdict.path, step, result.tree.outcome, everything=explain)
-    header, rows = summary_rows(result)
-    yield section(title(result), table(header, rows), note=_estimate_note(result.after))
+    header, rows = _summary_rows(result)
+    yield section(_title(result), table(header, rows), note=_estimate_note(result.after))
 
 
-def title(result: Run) -> str:
+def figure_texts(score: Score, names: Iterable[str]) -> dict[str, str]:
+    """Word these of a score's figures, by heading."""
+    return {FIGURES[name][0]: FIGURES[name][1](getattr(score, name)) for name in names}
+
+
+def _title(result: Run) -> str:
     tree = result.tree
     text = f"{tree.recipe.algorithm} {tree.task} tree for {tree.schema.target.name}"
     methods = [str(METHODS[step.method]) for step in tree.steps]
     return f"{text}, pruned by {', then '.join(methods)}" if methods else text
 
 
-def summary_rows(result: Run) -> tuple[list[str], list[list[str]]]:
+def _summary_rows(result: Run) -> tuple[list[str], list[list[str]]]:
     """Make the header and rows of the before-and-after table."""
     summaries = [summary for summary in (result.before, result.after) if summary]
     rows = [
@@ -63,7 +68,7 @@ def _figures(score: Score, run: Run) -> dict[str, str]:
         names.append("recall")
     if score.cost is not None:
         names.append("cost")
-    figures = {FIGURES[name][0]: FIGURES[name][1](getattr(score, name)) for name in names}
+    figures = figure_texts(score, names)
     if score.spread is not None:
         figures[FIGURES[headline][0]] += f" ± {score.spread:.3f}"
     return figures

@@ -17,11 +17,9 @@ def segment_sections(segments: Segments) -> Iterator[RenderableType]:
     """Tabulate the leaves, and their rules apart, since both would not fit a terminal."""
     tree, count = segments.tree, min(len(segments.leaves), _LISTED_LEAVES)
     header, rows = segment_rows(segments, count)
-    title, first = (
-        ("Segments, riskiest first", "riskiest") if segments.has_events else ("By leaf", "largest")
-    )
-    notes = []
+    title, first, notes = "By leaf", "largest", []
     if segments.has_events:
+        title, first = "Segments, riskiest first", "riskiest"
         notes.append("Lift is the rate over that of all rows.")
     if "A/E" in header:
         notes.append("A/E is the actual events over those that the tree expects.")

@@ -1,4 +1,4 @@
-"""What all terminal output shares: safe text, numbers, and one look for tables."""
+"""What all terminal output shares: safe text, and one look for tables."""
 
 from collections.abc import Iterable, Sequence
 
