@@ -26,6 +26,7 @@ from viewers import (  # noqa: F401 (fixtures)
 )
 
 from treeprune.render.report import html, reasons
+from treeprune.render.report.cards import leaf_sentences
 from treeprune.settings.config import make_settings
 from treeprune.settings.methods import METHODS
 from treeprune.tree import file
@@ -228,7 +229,7 @@ def test_every_figure_that_a_wording_names_is_one_that_its_method_gives(method):
 
 
 def test_every_reason_for_a_leaf_has_words():
-    assert set(reasons.leaf_sentences()) == set(leaf_reasons()) - {""}
+    assert set(leaf_sentences()) == set(leaf_reasons()) - {""}
 
 
 def test_a_report_names_no_rare_level(cli):
