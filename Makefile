@@ -44,7 +44,7 @@ reference: $(INSTALLED)
 	$(BIN)/python scripts/reference.py
 
 bundle: $(INSTALLED)
-	$(BIN)/python -X utf8 -c "from treeprune.export.python.bundle import bundled; print(*sum(bundled(['number', 'date', 'time', 'duration', 'category', 'table']), []), sep='\n')" > tests/export/bundled.txt
+	$(BIN)/python -X utf8 -c "from treeprune.export.python.bundle import bundled; print(*sum(bundled(['number', 'date', 'time', 'duration', 'category', 'table', 'descent']), []), sep='\n')" > tests/export/bundled.txt
 
 check-release:
 	$(PYTHON) scripts/check_release.py $(RELEASE_PYTHONS)

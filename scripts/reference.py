@@ -154,7 +154,7 @@ Each command's table starts with the options that most people need, as its `--he
 
 Results go to standard output, and notices and progress to standard error. Long work shows a bar or,
 in a log, a line every 10 seconds with the time left. `predict`, `refit` and `diff` show how far
-they have read a text file. `-q` leaves only warnings and errors."""
+they have read their table. `-q` leaves only warnings and errors."""
 
 CONFIG = """\
 `-c FILE.yaml` can give every setting, and a command's argument too. A key is its flag with

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from treeprune.estimators import TreeClassifier as TreeClassifier
     from treeprune.estimators import TreeRegressor as TreeRegressor
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 # Without the estimators, so that `import *` works without scikit-learn.
 __all__ = [
     "InputError",

@@ -366,6 +366,8 @@ def test_python_needs_only_the_standard_library(tmp_path):
 
 
 def test_what_a_python_export_carries_changes_only_on_purpose():
-    imports, definitions = bundled(["number", "date", "time", "duration", "category", "table"])
+    imports, definitions = bundled(
+        ["number", "date", "time", "duration", "category", "table", "descent"]
+    )
     carried = "\n".join([*imports, *definitions]) + "\n"
     assert carried == (ROOT / "tests/export/bundled.txt").read_text("utf-8"), "make bundle"

@@ -8,6 +8,7 @@ from treeprune.settings.run import Settings
     metavar="OLD NEW",
     trees="Two saved trees.",
     data="Also count the rows of this table whose prediction changes.",
+    strict="Refuse categories that training never saw.",
 )
 def diff(settings: Settings, as_json: bool) -> None:
     """Show what differs between two trees: their splits, and their predictions."""

@@ -6,6 +6,7 @@ from treeprune.settings.run import Settings
     "tree",
     output="Save the refitted tree here, or - for standard output.",
     data="The table to count, which becomes the tree's training table.",
+    strict="Refuse categories that training never saw.",
 )
 def refit(settings: Settings, as_json: bool) -> None:
     """Keep a tree's splits, and take its counts and predictions from a new table."""

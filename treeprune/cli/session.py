@@ -109,7 +109,8 @@ def _bar(bars: ExitStack, description: str, total: float) -> Iterator[progress.A
     def advance(amount: float) -> None:
         bar.advance(task, amount)
         if not bar.live.is_started and monotonic() - start > _PATIENCE:
-            stack.enter_context(bar)
+            stack.callback(bar.stop)  # first, in case Ctrl-C comes as it starts
+            bar.start()
 
     with bars.enter_context(ExitStack()) as stack:
         yield advance

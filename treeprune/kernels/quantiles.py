@@ -101,7 +101,7 @@ class QuantileSearch(Search):
     ) -> None:  # fmt: skip
         Search.__init__(self, **shared)
         self.cuts, self.deviations = cuts, deviations
-        self.quantile, self.marks_sides = quantile, False
+        self.quantile, self.marks_sides, self.n_levels = quantile, False, 0
         room = np.diff(shared["starts"]).max() + 2
         self.masses, self.heights, self.left_losses, self.lacking = np.zeros((4, room))
         self.lower, self.higher, self.sequence = np.empty((3, room), np.int32)

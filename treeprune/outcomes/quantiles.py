@@ -136,7 +136,7 @@ class Quantiles(Outcome):
 
     def outline_columns(self, at: Ints) -> list[list[str]]:
         losses = texts_of(brief, self.node_figures()[self.leaf_figure][at])
-        name = FIGURES[self.leaf_figure][0]
+        name = FIGURES[self.leaf_figure].name
         return [self.weight_column(at), ["value", *self.answers(at)], [name, *losses]]
 
     def note(self) -> str:
@@ -144,7 +144,7 @@ class Quantiles(Outcome):
 
     def rule_figures(self, at: Ints) -> list[str]:
         losses = texts_of(number, self.node_figures()[self.leaf_figure][at])
-        return [f"{FIGURES[self.leaf_figure][0]} {loss}" for loss in losses]
+        return [f"{FIGURES[self.leaf_figure].name} {loss}" for loss in losses]
 
     def predicted_name(self, quoted: Callable[[str], str] = str) -> str:
         which = "median" if self.quantile == 0.5 else f"{self.quantile:g} quantile"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -101,8 +102,14 @@ class Pool:
         return explained(sum(loss for loss, _ in own) / self.repeats, whole)
 
 
-# How each figure is named and written in tables.
-FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
+class Figure(NamedTuple):
+    """How a field of Score is named and written in tables."""
+
+    name: str
+    text: Callable[[float | None], str]
+
+
+_FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "accuracy": ("accuracy", share), "base_rate": ("base rate", share), "r2": ("R²", share),
     "concordance": ("concordance", share), "d2": ("D²", share), "sse": ("SSE", number),
     "pinball": ("pinball", number), "coverage": ("coverage", share),
@@ -112,6 +119,7 @@ FIGURES: dict[str, tuple[str, Callable[[float | None], str]]] = {
     "average_precision": ("average precision", share), "precision": ("precision", share),
     "recall": ("recall", share), "drift": ("drift", share),
 }  # fmt: skip
+FIGURES = {field: Figure(*own) for field, own in _FIGURES.items()}
 
 
 def confusion(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from treeprune.errors import InputError
 from treeprune.reading.sources import require, signature
-from treeprune.support import threads
+from treeprune.support import progress, threads
 
 _MAGIC = b"PAR1\x15"
 
@@ -36,7 +36,7 @@ def _frames(path: Path, name: str, chunk_cells: int | None) -> Iterator[pd.DataF
 
     columns = None
     is_threaded = threads.allowed() >= threads.usable_cores()  # Arrow's pool has one fixed size
-    for part, keys in _parts(path):
+    for part, keys in progress.steps("Reading", _parts(path)):
         # In nanoseconds, the year 9999 would overflow.
         with (
             part.open("rb") as stream,
@@ -49,9 +49,11 @@ def _frames(path: Path, name: str, chunk_cells: int | None) -> Iterator[pd.DataF
                 pieces = file.iter_batches(rows, use_threads=is_threaded)
             else:
                 pieces = [file.read(use_threads=is_threaded)]
-            for number, piece in enumerate(pieces):
-                frame = _frame(piece, number * rows)
-                yield frame.assign(**{key: keys[key] for key in keys if key not in frame})
+            with progress.task("Reading", file.metadata.num_rows) as advance:
+                for number, piece in enumerate(pieces):
+                    frame = _frame(piece, number * rows)
+                    yield frame.assign(**{key: keys[key] for key in keys if key not in frame})
+                    advance(len(frame))
 
 
 def _parts(path: Path) -> list[tuple[Path, dict[str, Any]]]:

@@ -1,7 +1,7 @@
 """How long work reports its progress without knowing who is watching."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeVar
@@ -18,7 +18,10 @@ watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 @contextmanager
 def task(description: str, total: float) -> Iterator[Advance]:
     """Report progress through the function that is yielded. Tasks within it do not show."""
-    with _watched(description, total) as advance, assigned(watcher, None):
+    if (watch := watcher.get()) is None:
+        yield lambda amount: None
+        return
+    with watch(description, total) as advance, assigned(watcher, None):
         yield advance
 
 
@@ -26,8 +29,11 @@ def steps(
     description: str, items: Sequence[Item], lengths: Sequence[float] | None = None
 ) -> Iterator[Item]:
     """Yield each item as a step of one task. Tasks within a step fill in its length."""
+    if (watch := watcher.get()) is None:
+        yield from items
+        return
     lengths = lengths or [1.0] * len(items)
-    with _watched(description, sum(lengths)) as advance:
+    with watch(description, sum(lengths)) as advance:
         for item, length in zip(items, lengths, strict=True):
             step = _Step(advance, length)
             with assigned(watcher, step.watch):
@@ -52,8 +58,3 @@ class _Step:
             self.advance(done)
 
         yield advance
-
-
-def _watched(description: str, total: float) -> AbstractContextManager[Advance]:
-    watch = watcher.get()
-    return watch(description, total) if watch else nullcontext(lambda amount: None)

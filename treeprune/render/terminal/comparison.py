@@ -42,11 +42,11 @@ def _figures(run: Run) -> dict[str, str]:
     """Word a run's figures, by heading. A risk tree's crowd out its depth and training score."""
     summary, test = run.after, run.after.held_out or Score(0, 0)
     loss = run.tree.outcome.figures[1] if test.cost is None else "cost"
-    total = {FIGURES[loss][0]: _brief(getattr(test, loss))}
+    total = {FIGURES[loss].name: _brief(getattr(test, loss))}
     if run.shows_risk:
         names = "auc", "log_loss", "accuracy"
         shares = {
-            FIGURES[name][0]: share(getattr(test, name), 4 if name == "log_loss" else 3)
+            FIGURES[name].name: share(getattr(test, name), 4 if name == "log_loss" else 3)
             for name in names
         }
         return {"leaves": number(summary.leaves)} | shares | total
@@ -55,7 +55,8 @@ def _figures(run: Run) -> dict[str, str]:
         "depth": number(summary.depth),
         "leaves": number(summary.leaves),
         "train": share(summary.scores[Part.TRAIN].headline, places=3),
-        f"test {FIGURES[run.tree.outcome.figures[0]][0]}": share(test.headline, places=3) + spread,
+        f"test {FIGURES[run.tree.outcome.figures[0]].name}": share(test.headline, places=3)
+        + spread,
     } | total
 
 

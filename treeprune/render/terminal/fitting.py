@@ -48,7 +48,7 @@ def _sizes(fitted: Fitted) -> RenderableType:
     if fitted.teacher:
         rows.append(["teacher", *figure_texts(fitted.teacher, names).values(), ""])
         note += " The teacher is the ensemble that the tree imitates, scored on out-of-bag rows."
-    header = ["leaves", *(FIGURES[name][0] for name in names), ""]
+    header = ["leaves", *(FIGURES[name].name for name in names), ""]
     return section(
         f"Other sizes, {'cross-validated' if run.cross_validated else 'on the test rows'}",
         table(header, rows, labels=0, marked=list(fitted.sizes).index(own)),

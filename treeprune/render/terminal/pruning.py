@@ -35,7 +35,7 @@ def pruning_sections(result: Run, explain: bool) -> Iterator[RenderableType]:
 
 def figure_texts(score: Score, names: Iterable[str]) -> dict[str, str]:
     """Word these of a score's figures, by heading."""
-    return {FIGURES[name][0]: FIGURES[name][1](getattr(score, name)) for name in names}
+    return {FIGURES[name].name: FIGURES[name].text(getattr(score, name)) for name in names}
 
 
 def _title(result: Run) -> str:
@@ -70,7 +70,7 @@ def _figures(score: Score, run: Run) -> dict[str, str]:
         names.append("cost")
     figures = figure_texts(score, names)
     if score.spread is not None:
-        figures[FIGURES[headline][0]] += f" ± {score.spread:.3f}"
+        figures[FIGURES[headline].name] += f" ± {score.spread:.3f}"
     return figures
 
 
