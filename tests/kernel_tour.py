@@ -51,7 +51,8 @@ def tour():
         command = f"grow -t y {flags} --folds 2 --jobs 1 --json -o tree.json"
         result = CliRunner().invoke(app, command, catch_exceptions=False)
         assert result.exit_code == 0, result.output
-        found[flags] = [Path("tree.json").read_text(), result.stdout]
+        shown = CliRunner().invoke(app, "show tree.json --json", catch_exceptions=False)
+        found[flags] = [Path("tree.json").read_text(), result.stdout, shown.stdout]
     return found
 
 
