@@ -7,7 +7,7 @@ from benchmarks.runs import FOLDER, command_line, csv_file, in_memory, process
 
 EXPORT_ROWS = 200_000
 SIZES = (50_000, 500_000)
-_TARGETS = ("rare", "value", "years", "claims", "days", "ended", "patient")
+_TARGETS = ("rare", "value", "years", "claims", "days", "ended", "site")
 # In order, as later ones use the trees of earlier ones. {name} is a file of the run.
 COMMANDS = (
     "grow {data} -t rare -o {full}",
@@ -18,11 +18,11 @@ COMMANDS = (
     "grow {data} -t claims --exposure years --prune ccp",
     "grow {data} -t days --event ended --prune ccp --report {page}",
     "fit {data} -t rare",
-    "fit {data} -t value --group patient",
+    "fit {data} -t value --group site",
     "fit {data} -t value --time opened",
     "fit {data} -t claims --exposure years",
     "fit {data} -t days --event ended",
-    "evaluate {full} --data {new} --by-leaf --baseline {small}",
+    "evaluate {small} --data {new} --by-leaf --baseline {full}",
     "predict {full} --data {new} --explain",
     "edit {full} --node 1 --split x5 --regrow --round -o {edited}",
     "refit {full} --data {new}",

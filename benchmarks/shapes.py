@@ -93,7 +93,7 @@ def targets(rows: int, seed: int = 0) -> pd.DataFrame:
         rare=level > 3, value=level.round(3), years=years,
         claims=random.poisson(years * np.exp(level / 3)),
         days=np.ceil(365 * np.fmin(ends, followed)),
-        ended=ends < followed, patient=random.integers(rows // 4, size=rows),
+        ended=ends < followed, site=random.integers(rows // 4, size=rows),
     )  # fmt: skip
 
 

@@ -3,7 +3,7 @@
 import naive
 import numpy as np
 import pytest
-from builders import grown, outline, random_table, seeds
+from builders import grown, outline, random_table, seeds, table
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -185,3 +185,18 @@ def test_a_least_gain_cuts_the_full_tree(data, task):
         weak[node.index] = gain < 0.1234 * node.weight
     expected = full.collapse(weak, "manual")
     assert outline(grown(frame, criterion=criterion, min_gain=0.1234)) == outline(expected)
+
+
+@pytest.mark.parametrize("settings", [{"prune": "ccp"}, {"algorithm": "distilled"}])
+@pytest.mark.parametrize("telling", ["kind", "x"])
+def test_many_levels_are_used_among_many_classes_only_if_they_tell(settings, telling):
+    def rows(seed):
+        random = np.random.default_rng(seed)
+        codes = dict(zip(["kind", "x"], random.integers(150, size=(2, 4000)), strict=True))
+        told = codes["kind"] % 50 if telling == "kind" else codes["x"] // 3
+        y = np.where(random.random(4000) < 0.4, random.integers(50, size=4000), told)
+        return table(kind=map("t{}".format, codes["kind"]), x=codes["x"], y=map("k{}".format, y))
+
+    tree = grown(rows(0), **settings)
+    # A tree that knew the rule would be right on 0.6 + 0.4 / 50 of new rows.
+    assert tree.score(rows(1)) > 0.57

@@ -12,10 +12,9 @@ from scipy import stats
 from sklearn.metrics import r2_score
 
 import treeprune
-from treeprune.data import resampling
 from treeprune.data.resampling import Resampler
 from treeprune.growing import greedy
-from treeprune.growing.distilled import grower
+from treeprune.growing.distilled import effort, grower
 from treeprune.growing.distilled.effort import Effort
 from treeprune.growing.distilled.teacher import teach
 from treeprune.render.report.standings import standings
@@ -51,7 +50,7 @@ def resampler(frame, **settings):
     ],
 )
 def test_rows_are_worth_less_with_rare_events_groups_or_uneven_weights(columns, settings, worth):
-    assert resampler(smooth_table(1000).assign(**columns), **settings).worth == approx(worth)
+    assert resampler(smooth_table(1000).assign(**columns), **settings).worth() == approx(worth)
 
 
 @pytest.mark.parametrize(
@@ -140,18 +139,18 @@ def test_fit_does_as_well_from_samples_and_counts_every_row(monkeypatch, caplog)
     assert {leaf.id: leaf.weight for leaf in leaves} == pd.Series(
         quick.apply(frame)
     ).value_counts().to_dict()
-    monkeypatch.setattr(resampling, "LARGE", np.inf)
+    monkeypatch.setattr(effort, "LARGE", np.inf)
     assert quick.score(new) > treeprune.fit(frame, "y", max_leaves=24).score(new) - 0.005
 
 
 def test_real_lessons_follow_the_weights():
     frame = smooth_table(4000).assign(w=lambda rows: np.where(rows.c > 0, 9, 1))
     data = resampler(frame, weight="w").data
-    effort, recipe = (
+    small, recipe = (
         Effort(forest_trees=2, sample_rows=3000),
         Recipe("distilled", "sse", "direction"),
     )
-    c = teach(data, recipe, effort, lambda amount: None).values[2]
+    c = teach(data, recipe, small, lambda amount: None).values[2]
     assert np.isin(c, frame.c).all()
     assert np.mean(c > 0) == approx(0.9, abs=0.02)
 
@@ -159,7 +158,7 @@ def test_real_lessons_follow_the_weights():
 def test_a_tree_too_large_for_samples_gets_the_whole_effort(monkeypatch, caplog):
     frame = smooth_table(1000)
     whole = treeprune.fit(frame, "y")
-    monkeypatch.setattr(resampling, "LARGE", 0)
+    monkeypatch.setattr(effort, "LARGE", 0)
     monkeypatch.setattr(grower, "MOST_SAMPLED_LEAVES", 2)
     with caplog.at_level(logging.INFO):
         assert outline(treeprune.fit(frame, "y")) == outline(whole)

@@ -56,13 +56,12 @@ class Resampler:
     def is_plain(self) -> bool:
         return self.data.times is None and self.blocks is None
 
-    @cached_property
-    def worth(self) -> float:
-        """How many rows these are worth, given their weights, their blocks and any rare events."""
+    def worth(self, per_block: float = 1) -> float:
+        """Count the rows that these are worth, given weights, rare events and a block's worth."""
         data, weights = self.data, self.data.weights / (self.data.weights.max(initial=0) or 1)
         limits = [float(weights.sum() ** 2 / (weights @ weights or 1))]
         if self.blocks is not None:
-            limits.append(int(self.blocks.max()) + 1)
+            limits.append(per_block * (int(self.blocks.max()) + 1))
         if data.schema.n_classes:
             counts = np.bincount(data.labels[weights > 0], minlength=1)
             limits.append(_ROWS_PER_EVENT * int(counts.sum() - counts.max()))
@@ -70,9 +69,9 @@ class Resampler:
             limits.append(_ROWS_PER_EVENT * int(np.count_nonzero(data.targets * weights)))
         return min(limits)
 
-    @property
+    @cached_property
     def is_large(self) -> bool:
-        return len(self.data) >= LARGE and self.worth >= LARGE
+        return len(self.data) >= LARGE and self.worth() >= LARGE
 
     def without_time(self) -> "Resampler":
         return self if self.data.times is None else Resampler(replace(self.data, times=None))
@@ -107,7 +106,7 @@ class Resampler:
         """Deal the folds that are asked for, or the usual. A large table needs only some."""
         if asked or not (self.is_large and (first := self.fold(_LARGE_FOLDS, seed))):
             return self.folds(asked or usual, seed)
-        each = self.worth * len(first.held_out) / len(self.data)
+        each = self.worth() * len(first.held_out) / len(self.data)
         return list(islice(self._folds(_LARGE_FOLDS, seed), max(round(_ENOUGH_HELD_OUT / each), 1)))
 
     def portions(self, rows: Ints, count: int) -> Ints:

@@ -125,7 +125,7 @@ def _cut_search(level: Level, ratings: Ratings, splitter: Splitter) -> CutSearch
 def _category_search(level: Level, ratings: Ratings, splitter: Splitter) -> CategorySearch:
     return CategorySearch(
         splitter.multiway, splitter.table.most_codes, level.criterion.n_classes,
-        splitter.rates_all, **_shared(level, ratings, splitter),
+        splitter.rates_all, splitter.orderings, **_shared(level, ratings, splitter),
     )  # fmt: skip
 
 

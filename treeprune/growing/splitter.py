@@ -26,6 +26,8 @@ class Splitter:
     rates_all = False
     # Whether ratings need the entropy of the branch weights.
     rates_split_info = False
+    # How many of the largest classes each give an order in which to cut a column of many levels.
+    orderings = 32
 
     def __init__(self, table: Presorted, recipe: Recipe) -> None:
         data = table.data

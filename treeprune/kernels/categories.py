@@ -7,7 +7,7 @@ import numpy as np
 from cython import Py_ssize_t as index
 from cython import bint, cfunc, double, exceptval, longlong, nogil
 from cython import int as int32
-from cython.cimports.libc.math import log2
+from cython.cimports.libc.math import log2, pow, sqrt
 
 if cython.compiled:
     from cython.cimports.treeprune.kernels.search import Search
@@ -19,8 +19,6 @@ GAP = cython.declare(cython.const[longlong], 0x7FFFFFFF)
 NEARLY = cython.declare(cython.const[double], 1 - 1e-9)
 # With over two classes, every subset of this many levels is tried.
 EXHAUSTIVE = cython.declare(cython.const[index], 10)
-# Beyond that, the levels are ordered by the share of each of this many of the largest classes.
-ORDERINGS = cython.declare(cython.const[index], 32)
 # A tally holds a group's size, its weight in the search, and then its channels.
 SIZE = cython.declare(cython.const[index], 0)
 WEIGHT = cython.declare(cython.const[index], 1)
@@ -45,6 +43,8 @@ class CategorySearch(Search):
 
     multiway: bint
     rates_all: bint
+    # More levels than can be tried in every subset are ordered by so many of the largest classes.
+    orderings: index
 
     # The node and column at hand: its known levels, and the groups that the split places.
     tallies: double[:, ::1]
@@ -67,10 +67,10 @@ class CategorySearch(Search):
 
     def __init__(
         self, multiway: bint, most_codes: index, n_classes: index, rates_all: bint,
-        **shared: np.ndarray | float,
+        orderings: index, **shared: np.ndarray | float,
     ) -> None:  # fmt: skip
         Search.__init__(self, **shared)
-        self.multiway, self.rates_all = multiway, rates_all
+        self.multiway, self.rates_all, self.orderings = multiway, rates_all, orderings
         room = max(most_codes, n_classes) + 16
         self.tallies = np.empty((GROUPS + room, CHANNELS + max(n_classes, 1)))
         self.held = np.empty((room, max(n_classes, 1)), np.int32)
@@ -89,7 +89,7 @@ class CategorySearch(Search):
                     self._search(column, node)
                     if self.gain < 0:
                         continue
-                    self._charge(column, node, self.n_levels)
+                    self._charge(column, node, self._freedom(node))
                     self.gains[column, node] = self.gain
                     if self.split_infos.shape[0]:
                         self.split_infos[column, node] = self._split_info(self.weight[node])
@@ -184,6 +184,25 @@ class CategorySearch(Search):
         if self.gain >= 0 and self.sides[0]:  # the first level goes left
             for start in range(self.n_groups):
                 self.sides[start] ^= 1
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def _freedom(self, node: index) -> double:
+        """Count the rows' worth of impurity that the node's levels remove by chance.
+
+        Many classes differ in many directions, and a split in two takes only the best of those:
+        the largest eigenvalue of a random table of levels by classes.
+        """
+        levels: double = self.n_levels - 1
+        if self.multiway or self.width[node] <= 2:
+            return levels
+        per_row: double = self.impurity[node] / self.weight[node]
+        classes: double = pow(2.0, per_row) if self.entropy else 1 / (1 - per_row)  # if all even
+        if classes <= 2:
+            return levels
+        root: double = sqrt(levels) + sqrt(classes - 2)
+        return min(levels, root * root / (per_row if self.entropy else classes - 1))
 
     @cfunc
     @nogil
@@ -334,7 +353,7 @@ class CategorySearch(Search):
         self._sort(n_channels)
         for k in range(n_channels):
             self.classes[k] = self.order[k]
-        for k in range(min(n_channels, ORDERINGS)):
+        for k in range(min(n_channels, self.orderings)):
             self._try_ordering(self.classes[k])
 
     @cfunc

@@ -118,7 +118,7 @@ class QuantileSearch(Search):
                     if not self.wanted[column, node]:
                         continue
                     self._search(column, node)
-                    self._charge(column, node, self.n_levels)
+                    self._charge(column, node, self.n_levels - 1)
                     self.gains[column, node], self.cuts[column, node] = self.gain, self.cut
 
     def mark_sides(self, nodes: longlong[::1], columns: int32[::1]) -> None:

@@ -15,4 +15,4 @@ cdef class Search:
     cdef double least_leaf, min_leaf, slack, gain, unit
 
     cdef void _enter(self, Py_ssize_t node) noexcept nogil
-    cdef void _charge(self, Py_ssize_t column, Py_ssize_t node, Py_ssize_t n_levels) noexcept nogil
+    cdef void _charge(self, Py_ssize_t column, Py_ssize_t node, double freedom) noexcept nogil

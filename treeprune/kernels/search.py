@@ -43,11 +43,11 @@ class Search:
         if self.ctree:
             self.min_leaf = max(self.least_leaf, self.size[node] / 100)
 
-    def _charge(self, column: index, node: index, n_levels: index) -> cython.void:
-        """Take from the gain of a column of many levels what they would gain on pure noise."""
+    def _charge(self, column: index, node: index, freedom: double) -> cython.void:
+        """Take from a column of many levels what so many degrees of freedom gain on pure noise."""
         if self.gain >= 0 and self.charged[column]:
             luck: double = self.impurity[node] / max(self.size[node] / self.unit - 1, 1.0)
-            self.gain = max(self.gain - (n_levels - 1) * luck, 0.0)
+            self.gain = max(self.gain - freedom * luck, 0.0)
 
 
 def first_best(scores: double[:, ::1], tolerance: double[::1]) -> np.ndarray:

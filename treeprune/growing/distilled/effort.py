@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from math import inf
 
+from treeprune.data.dataset import Dataset
+from treeprune.data.resampling import LARGE, Resampler
+
 
 @dataclass(frozen=True)
 class Effort:
@@ -37,18 +40,22 @@ class Effort:
 EFFORTS = {"size": Effort(), "accuracy": Effort(forest_trees=120, enough_lessons=250_000)}
 # Samples of a large table cannot teach a larger tree than this.
 MOST_SAMPLED_LEAVES = 600
+# To a teacher, the rows of one group are worth up to this many.
+_PER_BLOCK = 10
 
 
-def sampled_effort(dilution: float, n_classes: int) -> Effort:
-    """Set the effort for a large table, so many of whose rows are worth one.
+def sampled_effort(data: Dataset) -> Effort | None:
+    """Set the effort for a large table, or give None for any other.
 
     Its real rows are enough for the lessons. Each round of boosting gets new ones, so it can take
     bolder steps, and leaves less for the forest to do. The smooth model then adds nothing, except
     with over two classes, which are not boosted.
     """
+    if len(data) < LARGE or (worth := Resampler(data).worth(_PER_BLOCK)) < LARGE:
+        return None
+    dilution = len(data) / worth
     return Effort(
         forest_trees=20, boosting_rounds=30, boosting_rate=0.35, extra_depth=2,
         tree_rows=16_000 * dilution, checked_rows=round(10_000 * dilution),
-        sample_rows=round(120_000 * dilution),
-        least_lessons=80, smooth=n_classes > 2,
+        sample_rows=round(120_000 * dilution), least_lessons=80, smooth=data.schema.n_classes > 2,
     )  # fmt: skip

@@ -60,6 +60,8 @@ class Answers(NamedTuple):
 class RandomColumns(Splitter):
     """Each node considers one random column, and each of the others with some chance."""
 
+    orderings = 4  # many rough trees do as well as many exact ones
+
     def __init__(
         self, table: Presorted, recipe: Recipe, chance: float, random: np.random.Generator
     ) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from treeprune.data.schema import MANY_LEVELS
 from treeprune.growing.distilled.ensemble import Answers, Course, Exam, RandomColumns
 from treeprune.growing.engine import grow_trees
 from treeprune.growing.presorted import Sample
@@ -21,8 +22,11 @@ def random_trees(course: Course, count: int) -> Iterator[tuple[Model, Ints]]:
     """Grow trees, each with the rows that it grew from."""
     data, family, given = course.data, course.family, course.recipe
     row, coarseness = float(data.weights.mean()), max(len(data) / _FINE_ROWS, 1)
+    # Many levels are cut one class at a time, which entropy rates too low to pay their charge.
+    is_wide = data.schema.n_classes > 2 and course.table.most_codes > MANY_LEVELS
+    criterion = "gini" if is_wide else given.criterion
     recipe = Recipe(
-        "cart", given.criterion, given.missing, None, family.leaf_rows * row, coarseness * row,
+        "cart", criterion, given.missing, None, family.leaf_rows * row, coarseness * row,
         guard_levels=given.guard_levels,
     )  # fmt: skip
     bags = (np.flatnonzero(course.some_rows(family.row_share)) for _ in range(count))

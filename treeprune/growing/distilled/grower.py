@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treeprune.data.dataset import Dataset
-from treeprune.data.resampling import Resampler
 from treeprune.errors import notices
 from treeprune.growing.distilled.challenger import challenger
 from treeprune.growing.distilled.effort import EFFORTS, MOST_SAMPLED_LEAVES, Effort, sampled_effort
@@ -48,8 +47,7 @@ def distil(data: Dataset, recipe: Recipe) -> Model:
     if not len(data.values) or _is_constant(data):
         root = next(grow_trees([Sample.of(data)], Splitter(Presorted(data), recipe)))
         return Model(data.schema, root, recipe)
-    if recipe.favor == "size" and (resampler := Resampler(data)).is_large:
-        effort = sampled_effort(len(data) / resampler.worth, data.schema.n_classes)
+    if recipe.favor == "size" and (effort := sampled_effort(data)):
         tree = _distilled(data, recipe, effort)
         if tree.n_leaves <= MOST_SAMPLED_LEAVES:
             notices.info(

@@ -46,6 +46,7 @@ class LookAhead(PricedSplitter):
         super().__init__(table, recipe, objective, price / 2)
         self.price, self.tries = price * objective.unit, tries
         self.greedy = PricedSplitter(table, recipe, objective, 2 * price)
+        self.greedy.orderings = 4
 
     def priorities(self, level: Level, ratings: Ratings) -> tuple[Floats, Floats]:
         gains, everyone = ratings.gains, np.arange(len(level))
