@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
+from treeprune.support.arrays import Ints
 from treeprune.tree.conditions import Condition
 from treeprune.tree.model import Model
 from treeprune.tree.splits import Split
@@ -13,8 +16,13 @@ _Path = tuple[dict[int, Condition], dict[int, str]]
 class Paths:
     """Each node's conditions, worked out when they are first asked for."""
 
-    def __init__(self, tree: Model) -> None:
-        self._splits = tree.splits()
+    def __init__(self, tree: Model, wanted: Ints | None = None) -> None:
+        """If only some nodes are `wanted`, only the splits above them are read."""
+        nodes, above = tree.nodes, None
+        if wanted is not None:
+            is_wanted = np.bincount(wanted, minlength=len(nodes)) > 0
+            above = np.flatnonzero(nodes.sum_up(is_wanted) > is_wanted)
+        self._splits = tree.splits(above)
         self._parent: list[int] = tree.nodes.parent.tolist()
         self._known: dict[int, _Path] = {0: ({}, {})}
 

@@ -23,7 +23,8 @@ _BINS = 20
 _LEAST_EMPTY = 10
 # Values this many times the training range beyond it are in another unit, however few.
 _FAR = 5
-_SAMPLE_ROWS = 20_000
+# So many rows of a chunk are compared or, if it is wide, as many as have so many cells.
+_SAMPLE_ROWS, _SAMPLE_CELLS, _LEAST_SAMPLE = 20_000, 1_000_000, 2_000
 
 
 class Monitor:
@@ -40,7 +41,8 @@ class Monitor:
 
     def add(self, values: Floats, places: Ints, reached: Ints, weights: Floats | None) -> None:
         """Count some rows. `places` says where each column that the tree uses lies in `values`."""
-        rows = sampled_rows(len(reached), _SAMPLE_ROWS)
+        most = min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // (len(places) or 1), _LEAST_SAMPLE))
+        rows = sampled_rows(len(reached), most)
         sample = values[places[:, None], rows]
         self._rows += len(rows)
         if weights is not None or self._tree.schema.target.weight is None:

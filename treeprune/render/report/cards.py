@@ -109,7 +109,7 @@ def _clauses(excerpt: Excerpt) -> list[list[tuple[int, str]]]:
 
     Whole rules would take room in proportion to the square of a tree's depth.
     """
-    paths, nodes = Paths(excerpt.tree), excerpt.tree.nodes
+    paths, nodes = Paths(excerpt.tree, excerpt.indices), excerpt.tree.nodes
     top, *below = excerpt.indices.tolist()
     asked = zip(below, nodes.column[nodes.parent[below]].tolist(), strict=True)
     changes = [{column: paths.by_column(node)[column]} for node, column in asked]
