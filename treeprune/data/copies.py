@@ -122,10 +122,12 @@ class Sketch(Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def _holding(cls, hashes: Ints, most: int, share: float, chance: float) -> Self:
+        """Hold the `most` lowest of some hashes, which are in rising order."""
         coverage = 1.0 if len(hashes) <= most else float(hashes[most]) / 2.0**64
         slots = max(min(len(hashes), most), 1) * _SPARSITY
-        places = np.unique(_places(hashes[:most], coverage, slots))
-        return cls(packed(np.diff(places, prepend=0), 5), coverage, slots, share, chance)
+        places = _places(hashes[:most], coverage, slots)
+        steps = np.diff(places, prepend=0)[np.diff(places, prepend=-1) > 0]
+        return cls(packed(steps, 5), coverage, slots, share, chance)
 
     def places(self) -> Ints:
         return np.cumsum(unpacked(self.hashes, 5, max(self.slots // _SPARSITY, 1)))

@@ -20,9 +20,11 @@ def random_keys(count: int, seed: int) -> Ints:
 
 
 def scrambled(keys: Ints) -> Ints:
-    """Mix keys so that each bit of a result depends on every bit of its key."""
-    for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-        keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(multiplier)
+    """Mix keys, in place, so that each bit of a result depends on every bit of its key."""
+    for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        keys ^= keys >> np.uint64(shift)
+        keys *= np.uint64(multiplier)
+    keys ^= keys >> np.uint64(31)
     return keys
 
 

@@ -118,6 +118,8 @@ class CutSearch(Search):
         thresholds: double[::1],
     ) -> None:  # fmt: skip
         """Give each slot of these nodes its branch, and each node its threshold."""
+        sides: int32[:, ::1] = np.empty((nodes.shape[0], 2), np.int32)
+        around: double[:, ::1] = np.empty((nodes.shape[0], 2))
         n: index
         i: index
         cut: index
@@ -139,7 +141,13 @@ class CutSearch(Search):
                         distinct += word >> 32 != previous
                         previous = word >> 32
                 n_values[node], n_children[node] = distinct + 1, 2
-                thresholds[node] = _midpoint(self._value(cut - 1), self._value(cut))
+                sides[n, 0], sides[n, 1] = self._row(cut - 1), self._row(cut)
+            # The values lie far apart. In a loop of their own, their loads wait side by side.
+            for n in range(nodes.shape[0]):
+                for i in range(2):
+                    around[n, i] = self.values[columns[nodes[n]], sides[n, i]]
+            for n in range(nodes.shape[0]):
+                thresholds[nodes[n]] = _midpoint(around[n, 0], around[n, 1])
 
     @cfunc
     @nogil
@@ -523,14 +531,17 @@ class CutSearch(Search):
         if self._tied(cut - 1, cut):
             return False
         resolution = self.resolution[self.column]
-        return resolution == 0 or not self._value(cut - 1) + resolution >= self._value(cut)
+        if resolution == 0:
+            return True
+        below = self.values[self.column, self._row(cut - 1)]
+        return not below + resolution >= self.values[self.column, self._row(cut)]
 
     @cfunc
     @inline
     @nogil
     @exceptval(check=False)
-    def _value(self, position: index) -> double:
-        return self.values[self.column, self.rows[self.lists[self.column, position] & SLOT]]
+    def _row(self, position: index) -> int32:
+        return self.rows[self.lists[self.column, position] & SLOT]
 
     @cfunc
     @nogil
