@@ -39,13 +39,19 @@ def test_ebp_on_a_chain_holds_each_row_only_a_few_times(gaps):
 def thousand_classes(tmp_path_factory):
     random, path = np.random.default_rng(0), tmp_path_factory.mktemp("trees") / "tree.json"
     labels = [f"k{label}" for label in random.integers(1000, size=2500)]
-    treeprune.grow(pd.DataFrame(random.normal(size=(2500, 3))).assign(y=labels), "y").save(path)
+    frame = pd.DataFrame(random.normal(size=(2500, 3)), columns=["a", "b", "c"]).assign(y=labels)
+    treeprune.grow(frame, "y").save(path)
+    frame[:40].to_csv(f"{path}.csv", index=False)
     return path
 
 
 @pytest.mark.parametrize(
-    "command", ["show {0}", "show {0} --json --depth 3", "export {0} --to dot", "diff {0} {0}"]
-)
+    "command",
+    [
+        "show {0}", "show {0} --json --depth 3", "export {0} --to dot", "export {0} --to sql",
+        "diff {0} {0}", "predict {0} --data {0}.csv", "prune {0} --method pep -o out.json",
+    ],
+)  # fmt: skip
 def test_a_tree_of_many_classes_is_never_held_by_node_and_class(cli, thousand_classes, command):
     tree, command = treeprune.load(thousand_classes), command.format(thousand_classes)
     cli(command)
@@ -74,6 +80,19 @@ def test_counts_that_growth_keeps_sparse_give_the_same_tree(monkeypatch, setting
     assert outline(treeprune.grow(frame, "y", costs={"k1": {"k2": 5}}, **settings)) == outline(
         dense
     )
+
+
+@pytest.mark.parametrize("settings", [{}, {"algorithm": "c45"}, {"positive": "k3"}])
+def test_sparse_counts_give_the_same_predictions_and_scores(monkeypatch, settings):
+    frame, new = (random_table(seed, 400, classes=14, gaps=0.1) for seed in (1, 2))
+    dense = treeprune.grow(frame, "y", **settings)
+    monkeypatch.setattr(engine, "_DENSE_CELLS", 50)
+    sparse = treeprune.grow(frame, "y", **settings)
+    assert isinstance(sparse.nodes.stats, SparseRows)
+    assert not isinstance(dense.nodes.stats, SparseRows)
+    assert np.array_equal(sparse.predict_proba(new), dense.predict_proba(new))
+    assert sparse.predict_columns(new).equals(dense.predict_columns(new))
+    assert treeprune.evaluate(sparse, new).scores == treeprune.evaluate(dense, new).scores
 
 
 @pytest.mark.parametrize("task", ["classification", "survival"])

@@ -28,7 +28,7 @@ from treeprune.settings.config import make_settings
 from treeprune.settings.formats import FORMATS
 from treeprune.settings.run import Settings
 from treeprune.support import threads
-from treeprune.support.arrays import Floats, Ints
+from treeprune.support.arrays import Floats, Ints, joined
 from treeprune.support.files import check_outputs, write_file
 from treeprune.support.text import listing
 from treeprune.tree import file, scores
@@ -98,14 +98,14 @@ class Tree(Model):
     def predict(self, data: Data, **settings: object) -> NDArray[Any]:
         """Predict each row's class or value. Columns are matched by name."""
         batches = self._predictions("predict", data, settings)
-        return self.outcome.typed(_joined([made.values for made in batches]))
+        return self.outcome.typed(joined([made.values for made in batches]))
 
     def predict_proba(self, data: Data, **settings: object) -> Floats:
         """Predict each row's probability of each of the `classes`."""
         if not self.schema.n_classes:
             raise InputError(f"A {self.task} tree has no class probabilities. Use predict.")
         batches = self._predictions("predict_proba", data, settings)
-        return _joined([made.probabilities for made in batches])
+        return joined([made.probabilities for made in batches])
 
     def predict_columns(self, data: Data, **settings: object) -> pd.DataFrame:
         """Tabulate what `treeprune predict` writes, such as rates, or survival `at` some times."""
@@ -116,7 +116,7 @@ class Tree(Model):
     def apply(self, data: Data, **settings: object) -> Ints:
         """Find the id of each row's leaf or, for a blended row, of the split that shares it."""
         batches = self._predictions("apply", data, settings)
-        return self.nodes.ids[_joined([made.reached for made in batches])]
+        return self.nodes.ids[joined([made.reached for made in batches])]
 
     def score(self, data: Data, **settings: object) -> float:
         """Give the accuracy, R², D² or concordance on all the rows; NaN if it is undefined."""
@@ -324,7 +324,3 @@ def _detached(runs: list[Run]) -> list[Tree]:
         )
         for run in runs
     ]
-
-
-def _joined(pieces: list[NDArray[Any]]) -> NDArray[Any]:
-    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)

@@ -14,12 +14,15 @@ def test_sparse_rows_act_as_the_dense_matrix(seed):
     dense = random.integers(1, 9, shape) * (random.random(shape) < random.random()) / 4
     sparse, factors = SparseRows.of(dense), random.integers(5, size=shape[1])
     rows = random.integers(len(dense), size=5)
+    columns = random.integers(shape[1], size=5)
     pairs = [
         (sparse, dense),
         (sparse[rows], dense[rows]),
         (sparse[1:4], dense[1:4]),
         (sparse[0], dense[0]),
         (sparse[:, 0], dense[:, 0]),
+        (sparse[rows, columns], dense[rows, columns]),
+        (sparse[rows, :2], dense[rows, :2]),
         (sparse.sums(), dense.sum(axis=1)),
         (sparse.largest(), dense.max(axis=1)),
         (sparse.times(factors), dense * factors),

@@ -10,7 +10,7 @@ PREDICTION, LEAF = "prediction", "leaf"
 
 
 def all_columns(tree: Model) -> list[str]:
-    return [PREDICTION, *tree.outcome.output_columns(), LEAF]
+    return [PREDICTION, *tree.outcome.output_names(), LEAF]
 
 
 def chosen_columns(tree: Model, words: Sequence[str]) -> list[str]:

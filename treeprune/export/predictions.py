@@ -116,7 +116,7 @@ def predictions_json(tree: Model, batches: Iterable[Batch], settings: Settings) 
     """Write one object, with a line for each row."""
     with quiet():
         tree, classes = at_times(tree, settings), tree.schema.target.classes
-    names = classes or list(tree.outcome.output_columns())
+    names = classes or tree.outcome.output_names()
 
     def members(answer: _Answer) -> str:
         figures = dict(zip(names, answer.figures, strict=True))

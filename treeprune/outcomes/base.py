@@ -18,7 +18,7 @@ from treeprune.outcomes.scores import Pool, Score
 from treeprune.settings.fields import CriterionName, Loss, Task
 from treeprune.support.arrays import Floats, Ints, Mask, ranges
 from treeprune.support.figures import rate_text, texts_of, value_texts, weight_text
-from treeprune.support.sparse import Matrix
+from treeprune.support.sparse import Matrix, SparseRows
 
 # A field of every node's record in the tree file, by name.
 Fields: TypeAlias = dict[str, list[Any]]
@@ -58,7 +58,7 @@ class Predictions:
     reached: Ints
     entry: Ints
     # By entry: its outputs, the training weight behind them, and what is predicted.
-    outputs: Floats
+    outputs: Matrix
     support: Floats
     decisions: NDArray[Any]
     # By entry, if they were asked for: the outcome's `output_columns`.
@@ -74,6 +74,9 @@ class Predictions:
 
     @property
     def probabilities(self) -> Floats:
+        """Each row's outputs."""
+        if isinstance(self.outputs, SparseRows):
+            return np.asarray(self.outputs[self.entry])
         return self.outputs.take(self.entry, axis=0)
 
 
@@ -117,9 +120,14 @@ class Outcome(ABC):
         outputs[empty] = outputs[self.parent[empty]]
         return outputs
 
+    @property
+    def held_outputs(self) -> Matrix:
+        """The outputs, in a form that is sparse if `held_stats` is."""
+        return self.outputs
+
     def outputs_at(self, at: Ints) -> Floats:
         """Give these nodes' outputs. With many classes, that spares working out all the others'."""
-        return self.outputs[at]
+        return np.asarray(self.held_outputs[at])
 
     def batches(self, at: Ints) -> list[Ints]:
         """Part these nodes into runs whose outputs take little room."""
@@ -150,6 +158,9 @@ class Outcome(ABC):
     def output_columns(self) -> dict[str, Floats]:
         """Give by node the columns that `predict` writes between the prediction and the leaf."""
         return {}
+
+    def output_names(self) -> list[str]:
+        return list(self.output_columns())
 
     def utilities(self, outputs: Floats) -> tuple[Floats, float]:
         """Give the amounts that a blend must add up to decide, and how near is a tie."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -107,11 +108,13 @@ class Classes(Outcome):
         shares /= np.where(self.weight == 0, 1, self.weight)[:, None]
         return shares
 
-    def outputs_at(self, at: Ints) -> Floats:
-        if self.estimates is not None:
-            return self.estimates[at]
-        sources = np.where(self.weight[at] > 0, at, self.parent[at])
-        return np.asarray(self.held_stats[sources]) / self.weight[sources, None]
+    @cached_property
+    def held_outputs(self) -> Matrix:
+        if self.estimates is not None or not isinstance(self.held_stats, SparseRows):
+            return self.outputs
+        sources = np.where(self.weight > 0, np.arange(len(self.weight)), self.parent)
+        counts = self.held_stats[sources]
+        return replace(counts, values=counts.values / self.weight[sources][counts.rows])
 
     @cached_property
     def decisions(self) -> Ints:
@@ -135,8 +138,10 @@ class Classes(Outcome):
         return _typed_classes(self.target.classes)[decisions]
 
     def output_columns(self) -> dict[str, Floats]:
-        names = (f"probability_{name}" for name in self.target.classes)
-        return dict(zip(names, self.outputs.T, strict=True))
+        return dict(zip(self.output_names(), self.outputs.T, strict=True))
+
+    def output_names(self) -> list[str]:
+        return [f"probability_{name}" for name in self.target.classes]
 
     def utilities(self, outputs: Floats) -> tuple[Floats, float]:
         if (costs := self._costs) is None:
@@ -230,7 +235,7 @@ class Classes(Outcome):
 
     @property
     def risks(self) -> Floats | None:
-        return None if self.event is None else self.outputs[:, self.event]
+        return None if self.event is None else self.held_outputs[:, self.event]
 
     @property
     def _real_counts(self) -> SparseRows:
@@ -342,7 +347,7 @@ class Classes(Outcome):
         return NodeLosses(counts.sums(), counts.sums(each), counts.sums(each**2))
 
     def _at(self, node: Ints) -> Predictions:
-        return Predictions(node, node, self.outputs, self.weight, self.decisions)
+        return Predictions(node, node, self.held_outputs, self.weight, self.decisions)
 
     def _score(
         self, rows: int, made: Predictions, actual: Ints, weights: Floats, ranked: bool = False
@@ -393,7 +398,7 @@ def _losses(loss: Loss, costs: Floats | None, made: Predictions, actual: Ints) -
         return np.vstack([costs, np.ones(n_classes)])[actual, made.values]
     chance = np.where(actual < n_classes, outputs[entry, np.minimum(actual, n_classes - 1)], 0)
     if loss == "brier":
-        return np.maximum(np.einsum("ij,ij->i", outputs, outputs)[entry] - 2 * chance + 1, 0)
+        return np.maximum(_squared_lengths(outputs)[entry] - 2 * chance + 1, 0)
     # One more row, spread evenly over the classes, keeps every chance above zero.
     rows = made.support[entry]
     return -np.log((rows * chance + 1 / n_classes) / (rows + 1))
@@ -412,3 +417,11 @@ def _typed_classes(names: tuple[str, ...]) -> NDArray[Any]:
         return np.array(names, object)
     is_plain = np.isfinite(numbers).all() and tuple(map(number_text, numbers)) == names
     return numbers if is_plain else np.array(names, object)
+
+
+def _squared_lengths(rows: Matrix) -> Floats:
+    """Sum each row's squares, to the same bits however a tree of many classes is held."""
+    if rows.shape[1] <= DENSE_CLASSES:
+        return np.asarray(np.einsum("ij,ij->i", rows, rows))
+    cells = SparseRows.of(rows)
+    return cells.sums(cells.values)

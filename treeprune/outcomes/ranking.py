@@ -7,7 +7,7 @@ import numpy as np
 
 from treeprune.outcomes.base import Predictions
 from treeprune.outcomes.intervals import Z95
-from treeprune.support.arrays import Floats, Ints, Mask
+from treeprune.support.arrays import Floats, Ints, Mask, distinct
 
 
 class Ranking(NamedTuple):
@@ -55,8 +55,7 @@ class Ranking(NamedTuple):
 
 def mean_auc(made: Predictions, actual: Ints, weights: Floats) -> float | None:
     """Average, over the classes present, each one's AUC against the rest."""
-    is_used = np.bincount(made.entry) > 0
-    used, entry = np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[made.entry]
+    used, entry = distinct(made.entry)
     rankings = (
         Ranking.of(made.outputs[used, label], entry, actual == label, weights)
         for label in range(made.outputs.shape[1])

@@ -1,6 +1,6 @@
 """Short names for array types, working memory, and the index arithmetic of ragged arrays."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from itertools import chain, pairwise
 from typing import Any, TypeAlias
 
@@ -36,6 +36,17 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Concatenate range(start, start + length) for each pair."""
     offsets = starts_of(lengths)
     return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+
+
+def distinct(indices: Ints) -> tuple[Ints, Ints]:
+    """List the indices that occur, in order, and find each one's place in that list."""
+    occurs = np.bincount(indices) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[indices]
+
+
+def joined(pieces: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """Concatenate arrays, with no copy if there is only one."""
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
 
 def as_runs(values: Floats | Ints, lengths: Ints) -> list[tuple[Any, ...]]:

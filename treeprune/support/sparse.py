@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from treeprune.support.arrays import Floats, Ints, Mask, ranges, starts_of
+from treeprune.support.arrays import Floats, Ints, Mask, joined, ranges, starts_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +58,27 @@ class SparseRows:
     def __getitem__(self, key: Any) -> Any:
         """Take some rows, which stay sparse. One row, and any other part, is dense."""
         if isinstance(key, tuple):
-            return np.asarray(self)[key]
+            return self._cells(*key)
         if isinstance(key, int):
             return np.asarray(self[np.array([key])])[0]
         firsts = self.starts[:-1][key]
         cells = ranges(firsts, lengths := self.starts[1:][key] - firsts)
         return SparseRows(starts_of(lengths), self.columns[cells], self.values[cells], self.width)
+
+    def _cells(self, rows: Any, columns: Any) -> Any:
+        if isinstance(columns, slice):
+            return np.asarray(self[rows])[..., columns]
+        rows = np.arange(len(self))[rows] if isinstance(rows, slice) else rows
+        wanted = np.multiply(rows, self.width, dtype=np.int64) + columns
+        if not len(self.values):
+            return np.zeros(wanted.shape)
+        found = np.searchsorted(self._places[:-1], wanted)
+        return np.where(self._places[found] == wanted, self.values[found], 0.0)
+
+    @cached_property
+    def _places(self) -> Ints:
+        """Each cell's index in the flattened matrix."""
+        return self.rows * self.width + self.columns
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         matrix = np.zeros(self.shape, dtype)
@@ -77,10 +92,10 @@ class SparseRows:
 Matrix: TypeAlias = Floats | SparseRows
 
 
-def concatenated(parts: Sequence[Matrix]) -> Matrix:
+def concatenated(parts: Sequence[Any]) -> Any:
     """Join arrays by their rows. The result is sparse if any part is."""
     if not any(isinstance(part, SparseRows) for part in parts):
-        return np.concatenate(parts)
+        return joined(parts)
     sparse = list(map(SparseRows.of, parts))
     return SparseRows(
         starts_of(np.concatenate([np.diff(part.starts) for part in sparse])),

@@ -9,7 +9,8 @@ from treeprune.kernels import walks
 from treeprune.kernels.routing import Router
 from treeprune.outcomes.base import Pieces, Predictions
 from treeprune.support import threads
-from treeprune.support.arrays import Floats, Ints
+from treeprune.support.arrays import Floats, Ints, distinct
+from treeprune.support.sparse import concatenated
 from treeprune.tree.model import Model
 from treeprune.tree.nodes import Nodes
 
@@ -76,30 +77,27 @@ def predict(
     """
     nodes, outcome = pointed or tree.nodes, tree.outcome
     reached = entry = descend(nodes, values)
-    outputs, support = [outcome.outputs], [nodes.weight]
+    outputs, support, decisions = [outcome.held_outputs], [nodes.weight], [outcome.decisions]
     figures = [] if columns is None else [columns]
     for pieces in spread(nodes, values, reached):
         starts = np.flatnonzero(np.diff(pieces.rows, prepend=-1))
         rows = pieces.rows[starts]
         entry = entry.copy() if entry is reached else entry
         entry[rows] = sum(map(len, support)) + np.arange(len(rows))
-        shares = _shares(pieces, starts, len(nodes))
-        outputs.append(shares @ outcome.outputs)
-        support.append(shares @ nodes.weight)
+        leaves, shares = _shares(pieces, starts)
+        outputs.append(blends := shares @ outcome.outputs_at(leaves))
+        support.append(shares @ nodes.weight[leaves])
+        decisions.append(outcome.decide(blends))
         if columns is not None:
-            figures.append(shares @ columns)
-    if entry is reached:
-        return Predictions(
-            reached, entry, outcome.outputs, nodes.weight, outcome.decisions, columns
-        )
-    decisions = [outcome.decisions, *map(outcome.decide, outputs[1:])]
+            figures.append(shares @ columns[leaves])
     tables = (outputs, support, decisions, figures)
-    return Predictions(reached, entry, *(np.concatenate(own) for own in tables if own))
+    return Predictions(reached, entry, *(concatenated(own) for own in tables if own))
 
 
-def _shares(pieces: Pieces, starts: Ints, n_nodes: int) -> Any:
-    """Make a sparse matrix of rows by nodes, which spares pieces × classes of memory."""
+def _shares(pieces: Pieces, starts: Ints) -> tuple[Ints, Any]:
+    """List the leaves that are reached, and make a sparse matrix of rows by those leaves."""
     from scipy.sparse import csr_array
 
+    leaves, places = distinct(pieces.leaves)
     bounds = np.append(starts, len(pieces.rows))
-    return csr_array((pieces.shares, pieces.leaves, bounds), (len(starts), n_nodes))
+    return leaves, csr_array((pieces.shares, places, bounds), (len(starts), len(leaves)))

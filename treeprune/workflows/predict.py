@@ -94,7 +94,7 @@ def as_frame(tree: Model, settings: Settings) -> pd.DataFrame:
     tree, frames = at_times(tree, settings), []
     for made in (batch.predictions for batch in predict(tree, settings)):
         figures = figures_of(tree, made, slice(None)).T
-        columns = dict(zip(tree.outcome.output_columns(), figures, strict=True))
+        columns = dict(zip(tree.outcome.output_names(), figures, strict=True))
         answers = {"prediction": tree.outcome.typed(made.values)}
         frames.append(pd.DataFrame(answers | columns | {"leaf": tree.nodes.ids[made.reached]}))
     return pd.concat(frames, ignore_index=True)
@@ -106,7 +106,7 @@ def figures_of(tree: Model, made: Predictions, rows: slice | list[int]) -> Float
     if made.columns is None:
         return made.outputs[entry, : tree.schema.n_classes]
     figures = made.columns[entry]
-    is_unblended = np.isin(list(outcome.output_columns()), outcome.unblended)
+    is_unblended = np.isin(outcome.output_names(), outcome.unblended)
     figures[np.ix_(entry >= tree.n_nodes, is_unblended)] = np.nan
     return figures
 

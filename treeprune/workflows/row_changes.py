@@ -27,7 +27,7 @@ def row_changes(old: Model, new: Model, settings: Settings) -> RowChanges:
         again = replace(table, tally=Tally(), is_chunk=True)
         after = predict(new, encode_features(again, new.schema, reading, new.used_columns))
         changed = are_other(old, new, before.values, after.values)
-        shift = shifts(old, new, before.outputs[before.entry], after.outputs[after.entry])
+        shift = shifts(old, new, before.probabilities, after.probabilities)
         pairs, pair_of = np.unique(
             before.reached.astype(np.int64) * new.n_nodes + after.reached, return_inverse=True
         )

@@ -1,6 +1,7 @@
 """A tree as one SQL query."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from treeprune.export.sql.predicates import Conditions
 from treeprune.export.sql.subqueries import Subqueries, indented, listed
 from treeprune.export.sql.syntax import Syntax
 from treeprune.settings.formats import DIALECTS
+from treeprune.support.arrays import Floats
 from treeprune.tree.model import Model
 
 # An engine that merges the subqueries repeats a column's reading at every split on it. Up to this
@@ -72,7 +74,7 @@ class _Outputs:
     def __init__(
         self, tree: Model, syntax: Syntax, subqueries: Subqueries, with_prediction: bool
     ) -> None:
-        self._tree, self._syntax, self._figures = tree, syntax, tree.outcome.output_columns()
+        self._tree, self._syntax = tree, syntax
         self._leaves = np.flatnonzero(tree.nodes.is_leaf)
         splits, self._exposure = tree.splits(), None
         if (name := tree.schema.target.exposure) is not None and with_prediction:
@@ -85,6 +87,10 @@ class _Outputs:
         self._blends = None
         if any(split.shares_rows for split in splits.values()):
             self._blends = Blends(tree, splits, conditions, syntax, subqueries)
+
+    @cached_property
+    def _figures(self) -> dict[str, Floats]:
+        return self._tree.outcome.output_columns()
 
     def expression(self, name: str) -> list[str]:
         *lines, last = self._of_leaves(name)
