@@ -146,6 +146,25 @@ def test_arbitrary_codes_are_learned_as_plain_pruning_learns_them():
     assert (tree.n_leaves, tree.score(frame)) == (24, 1)
 
 
+def noisy_table(rows, seed):
+    """Many weak signals, an interaction that no small tree can use, and 300 idle levels."""
+    random = np.random.default_rng(seed)
+    x = random.standard_normal((8, rows))
+    signal = x[0] + x[1] * x[2] + np.sin(2 * x[3]) + x[4:7].sum(axis=0) / 2 + x[7]
+    shops = [f"s{code}" for code in random.integers(300, size=rows)]
+    return pd.DataFrame(x[:7].T, columns=list("abcdefg")).assign(shop=shops, y=signal > 0)
+
+
+def test_idle_levels_win_few_splits_however_the_lessons_are_weighed():
+    tree = treeprune.fit(noisy_table(3000, 0), "y", max_leaves=64)
+    assert tree.importances().query("column == 'shop'").splits.sum() <= 5
+
+
+def test_a_large_table_gives_no_worse_a_tree_than_a_small_part_of_it():
+    frame, new = noisy_table(40_000, 0), noisy_table(30_000, 1)
+    assert treeprune.fit(frame, "y").score(new) > treeprune.fit(frame[:10_000], "y").score(new)
+
+
 def test_a_textbook_table_gets_its_first_split():
     assert treeprune.fit(SAMPLES / "watermelon_2.csv", "好瓜").root.split.column.name == "纹理"
 

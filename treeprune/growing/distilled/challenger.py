@@ -42,6 +42,8 @@ def challenger(student: Model, data: Dataset, objective: Objective) -> Nodes | N
     costs = objective.cost(losses, leaves)
     if recipe.max_leaves:
         costs = np.where(leaves <= recipe.max_leaves, losses, np.inf)
+    # Size alone must not win: the student has already weighed its own smaller trees.
+    costs[:-1][sizes.held_out - 2 * sizes.standard_errors > own] = np.inf
     best = int(np.argmin(costs))
     if costs[best] >= costs[-1] or leaves[best] == 1:
         return None
