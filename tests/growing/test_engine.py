@@ -7,6 +7,7 @@ from builders import grown, outline, random_table, seeds, table
 from hypothesis import given
 from hypothesis import strategies as st
 
+import treeprune
 from treeprune.growing.algorithms import grow, grow_subsets, recipe_for
 from treeprune.settings.config import make_settings
 from treeprune.workflows.training import read_training
@@ -200,3 +201,29 @@ def test_many_levels_are_used_among_many_classes_only_if_they_tell(settings, tel
     tree = grown(rows(0), **settings)
     # A tree that knew the rule would be right on 0.6 + 0.4 / 50 of new rows.
     assert tree.score(rows(1)) > 0.57
+
+
+def rare_events(seed, rows, telling):
+    """One row in twenty is an event. The 300 shops matter only if they are `telling`."""
+    random = np.random.default_rng(seed)
+    (a, b, noise), shops = random.standard_normal((3, rows)), random.integers(300, size=rows)
+    risk = a + b / 2 + noise + telling * (shops % 2 - 0.75) * 2
+    names = map("s{}".format, shops)
+    return table(a=a, b=b, shop=names, size=random.lognormal(6, 0.7, rows), y=risk > 2.5)
+
+
+@pytest.mark.parametrize("telling", [False, True])
+@pytest.mark.parametrize(
+    "uneven", [{"weight": "size"}, {"class_weight": "balanced"}, {"costs": {"True": {"False": 15}}}]
+)
+def test_uneven_weights_let_many_levels_split_only_if_they_tell(uneven, telling):
+    frame = rare_events(0, 30_000 if telling else 8000, telling)
+    tree = treeprune.grow(frame, "y", features=["a", "b", "shop"], max_depth=3, **uneven)
+    assert ("shop" in tree.importances().query("splits > 0").column.tolist()) == telling
+
+
+def test_levels_are_pooled_by_their_rows_and_not_by_relative_weight():
+    frame = rare_events(0, 3000, False)
+    rows = frame.shop.value_counts()
+    column = treeprune.grow(frame, "y", features=["shop"], weight="size").schema.columns[0]
+    assert set(column.pooled) == set(rows.index[rows < 10])

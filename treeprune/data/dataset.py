@@ -45,6 +45,13 @@ class Dataset:
         return weights
 
     @property
+    def counts(self) -> Floats:
+        """How many rows each stands for. Whole weights count rows, and others are relative."""
+        if self.row_weights is None:
+            return np.ones(len(self))
+        return np.sign(self.row_weights) if np.any(self.row_weights % 1) else self.row_weights
+
+    @property
     def units(self) -> Floats:
         """Each row's exposure, which is 1 if none was given."""
         return np.ones(len(self)) if self.exposures is None else self.exposures

@@ -24,23 +24,18 @@ def fit_schema(train: Dataset, options: GrowthOptions, balanced: bool) -> Schema
         target = replace(
             target, class_weights=tuple((each / np.where(totals, totals, each)).tolist())
         )
-    least = options.min_level * unit_weight(weights)
+    counts = train.counts
     imputes = np.full(len(train.values), options.missing == "impute")
     if train.schema.is_monotone:
         # Gaps that each split sent its own way would tie together leaves that are far apart.
         imputes |= ~np.isnan(train.values).any(axis=1)
     columns = (
-        _fit_category(column, values, weights, least, impute)
+        _fit_category(column, values, weights, counts, options.min_level, impute)
         if column.kind == "category"
         else replace(column, fill=_mean(values, weights) if impute else None)
         for column, values, impute in zip(train.schema.columns, train.values, imputes, strict=True)
     )
     return with_baseline(replace(train.schema, target=target, columns=tuple(columns)), train)
-
-
-def unit_weight(weights: Floats) -> float:
-    """Find the weight that stands for one row: 1, unless some rows are lighter."""
-    return float(np.min(weights, where=weights > 0, initial=1.0))
 
 
 def recode(data: Dataset, schema: Schema) -> Dataset:
@@ -56,11 +51,13 @@ def recode(data: Dataset, schema: Schema) -> Dataset:
 
 
 def _fit_category(
-    column: Column, codes: Floats, weights: Floats, least: float, impute: bool
+    column: Column, codes: Floats, weights: Floats, counts: Floats, least: float, impute: bool
 ) -> Column:
     bins = np.fmax(codes, UNSEEN).astype(np.intp) + 1  # the first holds the gaps
     totals = np.bincount(bins, weights, len(column.levels) + 1)[1:]
-    rare = totals < (least if np.count_nonzero(totals) > MANY_LEVELS else 0)
+    rare = np.zeros(len(totals), bool)
+    if np.count_nonzero(totals) > MANY_LEVELS:
+        rare = np.bincount(bins, counts, len(column.levels) + 1)[1:] < least
     names = np.array(column.levels, object)
     kept, pooled = (totals > 0) & ~rare, (totals > 0) & rare
     if column.ordered:  # a rare or absent level goes with its neighbours

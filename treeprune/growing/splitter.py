@@ -1,10 +1,10 @@
 """What an algorithm tells the engine. The defaults are those of plain binary splitting."""
 
+from functools import cached_property
 from pkgutil import resolve_name
 
 import numpy as np
 
-from treeprune.data.preprocessing import unit_weight
 from treeprune.data.schema import MANY_LEVELS
 from treeprune.growing.criteria import CRITERIA
 from treeprune.growing.level import Level, Ratings
@@ -35,10 +35,10 @@ class Splitter:
         self.criterion = CRITERIA[recipe.criterion](data)
         self.multiway = ALGORITHMS[recipe.algorithm].multiway
         self.fractional = recipe.missing == "fractional"
-        self.unit = unit_weight(data.weights)
         self.min_leaf = recipe.min_leaf
         # Less than two rows' weight is not split, or shared rows would be divided without end.
-        self.min_split = max(recipe.min_split, 2 * recipe.min_leaf, 2 * self.unit)
+        lightest = float(np.min(data.weights, where=data.weights > 0, initial=1.0))
+        self.min_split = max(recipe.min_split, 2 * recipe.min_leaf, 2 * lightest)
         self.charged = (table.n_codes > MANY_LEVELS) | np.array(
             [bool(column.pooled) for column in table.columns], bool
         )
@@ -54,6 +54,22 @@ class Splitter:
 
     def prepare(self, samples: list[Sample]) -> None:
         """Get ready to grow trees from these samples."""
+
+    def effective_rows(self, level: Level) -> Floats:
+        """Count the rows of equal weight that would be as lucky as each node's rows are."""
+        if not self._has_uneven_luck:
+            return level.size
+        return self.criterion.effective_rows(level, self.emphasis[level.rows])
+
+    @cached_property
+    def emphasis(self) -> Floats:
+        """By row, the factor in its weight that stands for no further rows."""
+        return self.table.data.weights / np.maximum(self.table.data.counts, 1)
+
+    @cached_property
+    def _has_uneven_luck(self) -> bool:
+        is_costed = self.criterion.cost_factors is not None
+        return bool(self.charged.any() and (is_costed or np.any(self.emphasis != 1)))
 
     def tolerance(self, level: Level) -> Floats:
         """Give each node's margin within which gains tie, so that rounding never decides."""

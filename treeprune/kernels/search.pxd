@@ -9,10 +9,10 @@ cdef class Search:
 
     cdef long long[::1] starts
     cdef int[::1] rows, channels, width, directions
-    cdef double[::1] sizes, weights, amounts, size, weight, impurity, tolerance
+    cdef double[::1] sizes, weights, amounts, size, weight, impurity, tolerance, n_rows
 
     cdef bint unweighted, entropy, poisson, fractional, c45, ctree
-    cdef double least_leaf, min_leaf, slack, gain, unit
+    cdef double least_leaf, min_leaf, slack, gain
 
     cdef void _enter(self, Py_ssize_t node) noexcept nogil
     cdef void _charge(self, Py_ssize_t column, Py_ssize_t node, double freedom) noexcept nogil

@@ -22,7 +22,7 @@ class Search:
         weight: double[::1], impurity: double[::1], unweighted: bint, min_leaf: double,
         entropy: bint, poisson: bint, fractional: bint, c45: bint, ctree: bint,
         directions: int32[::1], charged: cython.uchar[::1], ordered: cython.uchar[::1],
-        unit: double,
+        n_rows: double[::1],
     ) -> None:  # fmt: skip
         self.wanted, self.lists, self.tolerance = wanted, lists, tolerance
         self.gains, self.split_infos = gains, split_infos
@@ -35,7 +35,7 @@ class Search:
         # are exposures.
         self.entropy, self.poisson = entropy or poisson, poisson
         self.fractional, self.c45, self.ctree = fractional, c45, ctree
-        self.charged, self.ordered, self.unit = charged, ordered, unit
+        self.charged, self.ordered, self.n_rows = charged, ordered, n_rows
 
     def _enter(self, node: index) -> cython.void:
         """Start on a node. In ctree, a branch also needs a hundredth of its rows."""
@@ -46,7 +46,7 @@ class Search:
     def _charge(self, column: index, node: index, freedom: double) -> cython.void:
         """Take from a column of many levels what so many degrees of freedom gain on pure noise."""
         if self.gain >= 0 and self.charged[column]:
-            luck: double = self.impurity[node] / max(self.size[node] / self.unit - 1, 1.0)
+            luck: double = self.impurity[node] / max(self.n_rows[node] - 1, 1.0)
             self.gain = max(self.gain - freedom * luck, 0.0)
 
 

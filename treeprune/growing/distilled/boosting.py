@@ -24,7 +24,7 @@ def boosted(course: Course, exam: Exam, advance: Advance) -> Answers:
         "cart", "sse", "direction", family.boosting_depth + effort.extra_depth, _MIN_LEAF
     )
     splitter = RandomColumns(course.table, recipe, _COLUMN_CHANCE, course.random)
-    splitter.unit = 1.0
+    splitter.emphasis = weights
     (truth,), (start,) = (
         family.modelled(family.truth(data)),
         family.link(family.modelled(family.mean(data))),

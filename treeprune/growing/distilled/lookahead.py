@@ -27,8 +27,7 @@ class PricedSplitter(Splitter):
         super().__init__(table, recipe)
         self.losses, self.least_loss = objective.grown_losses, least_loss * objective.unit
         self.last_depth = np.inf
-        # What many levels gain by luck goes by the number of lessons, whatever they weigh.
-        self.unit = objective.lesson_weight
+        self.emphasis = objective.weights  # they may be whole, but count no rows
 
     def too_small(self, level: Level) -> Mask:
         slight = self.losses(level.size, level.stats) <= self.least_loss

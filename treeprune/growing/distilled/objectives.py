@@ -51,8 +51,6 @@ class Objective(ABC):
     # What the engine counts as a loss of 1 per lesson, and what a real row's loss is divided by.
     unit: float
     row_unit = 1.0
-    # The weight that is as much evidence as one lesson.
-    lesson_weight = 1.0
     looks_ahead = True
 
     def __init__(self, data: Dataset, lessons: Lessons, recipe: Recipe) -> None:
@@ -93,7 +91,6 @@ class ExpectedErrors(Objective):
         self.targets = self.risks.argmin(axis=1).astype(np.float64)
         self.weights = np.maximum(np.round((next_least - least) * _LEAD_STEPS), 1)
         self.unit = float(self.weights.sum())
-        self.lesson_weight = float(np.average(self.weights, weights=self.weights))
         self.target = Target(self.target.name, self.target.classes)  # the labels hold the costs
         if (costs := decision_costs(data.schema.target)) is not None:
             self.row_unit = _ordinary_mistake(costs)
