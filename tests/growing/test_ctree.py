@@ -8,6 +8,8 @@ from hypothesis import given
 from pytest import approx
 from scipy import stats
 
+import treeprune
+
 
 def plain_p(x, y):
     """The permutation test's p-value, from the ordinary statistics that it equals."""
@@ -79,3 +81,15 @@ def test_show_and_splits_give_the_p_values_of_a_saved_tree(cli):
     )
     assert "not significant" in cli("show tree.json").stdout
     assert "p-value" in cli("splits tree.json").stdout
+
+
+@pytest.mark.parametrize("levels", [0, 20])
+def test_relative_weights_do_not_make_noise_significant(levels):
+    def splits(seed):
+        random = np.random.default_rng(seed)
+        x = map("k{}".format, random.integers(levels, size=600)) if levels else random.random(600)
+        frame = table(x=x, w=random.lognormal(0, 1, 600), y=random.random(600) < 0.5)
+        return treeprune.grow(frame, "y", algorithm="ctree", weight="w").n_leaves > 1
+
+    # At 5%, over 9 of 60 would happen less than once in a thousand.
+    assert sum(map(splits, range(60))) <= 9

@@ -33,7 +33,7 @@ class Ctree(Splitter):
         if self._tested is None or self._tested[0] is not level:
             is_open = ~self.too_small(level) & (level.impurity > 0)
             targets = self.scores.of(level)
-            self._tested = level, independence_tests(self.table, level, is_open, targets)
+            self._tested = level, independence_tests(self, level, is_open, targets)
         return self._tested[1]
 
     def p_values(self, level: Level) -> Floats:
@@ -79,7 +79,7 @@ class _Scores(Criterion):
             return level.targets
         expected = exposures[level.rows]
         if self._data.durations is None:  # log-rank scores keep the rate of all training rows, 1
-            node = np.repeat(np.arange(len(level)), np.diff(level.starts))
+            node = level.node
             events, units = (
                 np.bincount(node, level.sizes * own) for own in (level.targets, expected)
             )

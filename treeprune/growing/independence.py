@@ -2,6 +2,7 @@
 
 Hothorn, Hornik and Zeileis's statistic is (n − 1) times the share of the variance that the one
 explains in the other, and is about χ². Rows with a gap in a column take no part in its test.
+Under relative weights, n is Kish's effective size.
 """
 
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from treeprune.growing.level import Level
-from treeprune.growing.presorted import Presorted
+from treeprune.growing.splitter import Splitter
 from treeprune.support import threads
 from treeprune.support.arrays import Floats, Ints, Mask, starts_of
 
@@ -23,16 +24,14 @@ class Tests(NamedTuple):
     p_values: Floats
 
 
-def independence_tests(table: Presorted, level: Level, is_open: Mask, targets: Floats) -> Tests:
+def independence_tests(splitter: Splitter, level: Level, is_open: Mask, targets: Floats) -> Tests:
     """Test every column at the open nodes. `targets` holds each slot's class or score."""
     from scipy.special import chdtrc
 
-    node = np.repeat(np.arange(len(level)), np.diff(level.starts))
-    slots = np.flatnonzero(is_open[node])
-    whole = _Rows(
-        node[slots], level.sizes[slots], targets[slots], len(level), level.criterion.n_classes
-    )
-    rows = level.rows[slots]
+    table, slots = splitter.table, np.flatnonzero(is_open[level.node])
+    rows, n_classes = level.rows[slots], level.criterion.n_classes
+    by_slot = level.node[slots], level.sizes[slots], splitter.emphasis[rows], targets[slots]
+    whole = _Rows(*by_slot, len(level), n_classes)
 
     def test(at: int) -> tuple[Floats, Floats]:
         values = table.values[at][rows]
@@ -54,17 +53,14 @@ class _Rows:
     """The rows of some nodes, in node order. Each test gives statistics and degrees of freedom."""
 
     def __init__(
-        self, node: Ints, weights: Floats, targets: Floats, n_nodes: int, n_classes: int
-    ) -> None:
-        self._targets = targets
-        self._node, self._weights, self._n_nodes, self._n_classes = (
-            node,
-            weights,
-            n_nodes,
-            n_classes,
-        )
+        self, node: Ints, weights: Floats, emphasis: Floats, targets: Floats, n_nodes: int,
+        n_classes: int,
+    ) -> None:  # fmt: skip
+        self._node, self._weights, self._emphasis, self._targets = node, weights, emphasis, targets
+        self._n_nodes, self._n_classes = n_nodes, n_classes
         self._lengths = np.bincount(node, minlength=n_nodes)
         self._size = self._sums(weights)
+        self._n_rows = self._size * _over(self._size, self._sums(weights * emphasis))
         if n_classes:
             self._cell = node * n_classes + targets.astype(np.int64)
             self._class_sizes = np.bincount(self._cell, weights, n_nodes * n_classes)
@@ -74,13 +70,8 @@ class _Rows:
             self._freedom = np.ones(n_nodes)
 
     def where(self, kept: Mask) -> "_Rows":
-        return _Rows(
-            self._node[kept],
-            self._weights[kept],
-            self._targets[kept],
-            self._n_nodes,
-            self._n_classes,
-        )
+        node, weights, emphasis = self._node[kept], self._weights[kept], self._emphasis[kept]
+        return _Rows(node, weights, emphasis, self._targets[kept], self._n_nodes, self._n_classes)
 
     def against_numbers(self, values: Floats) -> tuple[Floats, Floats]:
         amounts, squares = self._centred(values)
@@ -89,7 +80,7 @@ class _Rows:
             explained = _over(sums**2, self._class_sizes).reshape(self._n_nodes, -1).sum(axis=1)
         else:
             explained = self._sums(amounts * self._scores / self._weights) ** 2 / self._squares
-        return (self._size - 1) * explained / squares, self._freedom
+        return (self._n_rows - 1) * explained / squares, self._freedom
 
     def against_levels(self, codes: Ints, n_codes: int) -> tuple[Floats, Floats]:
         group, keys = pd.factorize(self._node * n_codes + codes)
@@ -104,7 +95,7 @@ class _Rows:
             between = np.bincount(group, self._scores) ** 2 / sizes
             explained = np.bincount(owner, between, self._n_nodes) / self._squares
         levels = np.bincount(owner, minlength=self._n_nodes)
-        return (self._size - 1) * explained, np.maximum(levels - 1, 0) * self._freedom
+        return (self._n_rows - 1) * explained, np.maximum(levels - 1, 0) * self._freedom
 
     def _centred(self, values: Floats) -> tuple[Floats, Floats]:
         """Weigh the values about their node's mean. Their squares sum to NaN if all are equal."""
