@@ -123,6 +123,7 @@ JSON_OBJECTS = {
     "candidate": {
         "column, split, threshold": "The column's best split in words, and any threshold",
         "gain, split_info, gain_ratio": "Its figures, per unit of the node's weight",
+        "luck": "What was taken from the gain of a column of many levels",
         "p_value": "In ctree, in place of those: its test's, adjusted for the number of columns",
         "best": "Whether it is the best, or tied for that",
     },

@@ -34,6 +34,7 @@ GROWTH = [
     "classes.csv --weight w --algorithm id3 --missing direction --prune pep,mdl",
     "classes.csv --algorithm oblivious --missing impute --two-valued a=best --prune cvp",
     "levels.csv --min-level 2 --max-leaves 9",
+    "levels.csv --min-level 2 --class-weight k0=3 --max-depth 2",
     "counts.csv --exposure t --prune ccp",
     "times.csv --event e --max-depth 3",
     "numbers.csv --weight w --criterion absolute --max-depth 3 --prune ccp",

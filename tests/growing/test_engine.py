@@ -207,7 +207,7 @@ def rare_events(seed, rows, telling):
     """One row in twenty is an event. The 300 shops matter only if they are `telling`."""
     random = np.random.default_rng(seed)
     (a, b, noise), shops = random.standard_normal((3, rows)), random.integers(300, size=rows)
-    risk = a + b / 2 + noise + telling * (shops % 2 - 0.75) * 2
+    risk = a + b / 2 + noise + telling * (shops % 2 - 0.5) * 2
     names = map("s{}".format, shops)
     return table(a=a, b=b, shop=names, size=random.lognormal(6, 0.7, rows), y=risk > 2.5)
 
@@ -227,3 +227,32 @@ def test_levels_are_pooled_by_their_rows_and_not_by_relative_weight():
     rows = frame.shop.value_counts()
     column = treeprune.grow(frame, "y", features=["shop"], weight="size").schema.columns[0]
     assert set(column.pooled) == set(rows.index[rows < 10])
+
+
+def test_a_rare_heavy_class_leaves_a_perfect_column_of_many_levels_its_gain():
+    random = np.random.default_rng(0)
+    shops = random.integers(500, size=20_000)
+    frame = table(shop=map("s{}".format, shops), noise=random.random(len(shops)), y=shops < 2)
+    tree = treeprune.grow(frame, "y", class_weight="balanced", max_depth=1)
+    assert tree.score(frame) == 1
+
+
+def test_a_few_heavy_rows_leave_a_telling_column_of_many_levels_its_gain():
+    frame = rare_events(0, 10_000, False)
+    frame["y"] = frame.a / 4 + frame.shop.str[1:].astype(int) % 2
+    frame["size"] = np.where(frame.index < 3, 1000.5, 1)
+    tree = treeprune.grow(frame, "y", features=["a", "shop"], weight="size", max_depth=1)
+    assert tree.root.split.column.name == "shop"
+
+
+def test_a_candidate_gives_its_true_gain_as_gain_and_luck():
+    frame = rare_events(0, 6000, True)
+    tree = treeprune.grow(frame, "y", features=["a", "shop"], min_level=1, max_depth=0)
+    found = tree.candidate_splits().set_index("column")
+    by_shop = frame.groupby("shop").y.agg(["sum", "size", "mean"]).sort_values("mean")
+    events, rows = (by_shop[name].cumsum().to_numpy()[:-1] for name in ("sum", "size"))
+    n, rate = len(frame), frame.y.mean()
+    best = np.max(2 * (events - rate * rows) ** 2 / (rows * (n - rows)))
+    assert found.luck["shop"] == pytest.approx(2 * rate * (1 - rate) * 299 / (n - 1))
+    assert found.gain["shop"] + found.luck["shop"] == pytest.approx(best)
+    assert np.isnan(found.luck["a"])

@@ -1,6 +1,7 @@
 """The best split of every column at one node, so that a choice can be checked."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -22,6 +23,8 @@ class Candidate:
     column: str
     split: Split | None = None
     gain: float | None = None
+    # What was taken from the gain of a column of many levels.
+    luck: float | None = None
     split_info: float | None = None
     gain_ratio: float | None = None
     p_value: float | None = None
@@ -40,7 +43,11 @@ def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, li
     impurity = float(level.impurity[0]) * per_row
     if not (impurity and table.columns):
         return impurity, [Candidate(column.name) for column in table.columns]
-    ratings = rate(level, table.lists_for([sample]), np.ones(1, bool), splitter)
+    rated = partial(rate, level, table.lists_for([sample]), np.ones(1, bool), splitter)
+    ratings = plain = rated()
+    if (charged := splitter.charged).any():
+        splitter.charged = np.zeros_like(charged)
+        plain = rated()
     priorities, tolerance = splitter.priorities(level, ratings)
     found, p_values = [], splitter.p_values(level)
     for at, column in enumerate(table.columns):
@@ -64,5 +71,8 @@ def candidates(data: Dataset, recipe: Recipe, sample: Sample) -> tuple[float, li
             (float(info), gain / info) if splitter.criterion.entropy and info > 0 else (None, None)
         )
         fall = gain if p_values is None else None  # a test's statistic is no fall in impurity
-        found.append(Candidate(column.name, stump.root.split, fall, info, ratio, p, bool(best)))
+        luck = float(plain.gains[at, 0]) * per_row - gain if charged[at] else None
+        found.append(
+            Candidate(column.name, stump.root.split, fall, luck, info, ratio, p, bool(best))
+        )
     return impurity, found

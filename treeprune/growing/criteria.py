@@ -86,17 +86,6 @@ class Gini(Criterion):
         if factors is not None:
             level.weight = np.sum(level.stats * factors, axis=1)
 
-    def effective_rows(self, level: Level, emphasis: Floats) -> Floats:
-        """Give Kish's size, or less if the heavy rows are the minority, where most luck lies."""
-        labels = level.targets.astype(np.intp)
-        factors = np.ones(self.n_classes) if self.cost_factors is None else self.cost_factors
-        shares = level.stats * factors / np.maximum(level.weight, 1e-300)[:, None]
-        squares = np.einsum("nk,nk->n", shares, shares)
-        errors = level.weights * (1 - 2 * shares[level.node, labels] + squares[level.node])
-        emphasis = emphasis * factors[labels]
-        usual, of_errors = level.means(emphasis, level.weights), level.means(emphasis, errors)
-        return level.weight / np.maximum(usual, of_errors)
-
 
 class Entropy(Gini):
     entropy = True

@@ -36,10 +36,6 @@ class Criterion(ABC):
     def sum_up(self, level: "Level") -> None:
         """Fill in each node's statistics and impurity, and each slot's amount."""
 
-    def effective_rows(self, level: "Level", emphasis: Floats) -> Floats:
-        """Give Kish's effective size of each node. `emphasis` is by slot."""
-        return level.size / level.means(emphasis, level.sizes)
-
     def xlogx_table(self, roots: "Level") -> Floats:
         """Tabulate x·lg x for the counts below these roots, if that would speed the search."""
         return _NO_TABLE
@@ -97,11 +93,6 @@ class Level:
         """Each slot's node."""
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
 
-    def means(self, values: Floats, weights: Floats) -> Floats:
-        """Average the slots' values in each node. It is 1 where they have no weight."""
-        total, weight = (np.bincount(self.node, w, len(self)) for w in (values * weights, weights))
-        return np.divide(total, weight, out=np.ones(len(self)), where=weight > 0)
-
     def run(self, kernel: Callable[..., None], **arguments: object) -> None:
         """Call a kernel of `slots` on runs of the nodes, in threads."""
         threads.in_runs(
@@ -115,17 +106,13 @@ class Ratings:
     Gains and split infos are multiplied by the node's weight. A gain of -1 means no split.
     """
 
-    def __init__(
-        self, lists: Ints, wanted: Mask, tolerance: Floats, n_rows: Floats, with_split_info: bool
-    ) -> None:
+    def __init__(self, lists: Ints, wanted: Mask, tolerance: Floats, with_split_info: bool) -> None:
         shape = len(lists), len(tolerance)
         # If it is by node alone, a stride of 0 repeats it for every column.
         strides = (0, 1) if wanted.ndim == 1 else wanted.strides
         self.lists, self.wanted = lists, np.ndarray(shape, np.uint8, wanted, 0, strides)
         # By node: gains closer than this are tied, so that rounding never decides.
         self.tolerance = tolerance
-        # By node: its effective rows, by which luck is charged.
-        self.n_rows = n_rows
         self.gains, self.cuts = np.empty(shape), np.empty(shape, np.int32)
         self.split_infos = np.zeros(shape if with_split_info else (0, 1))
         # The searches that fill these in, and then settle the chosen splits, by kind and thread.

@@ -33,8 +33,7 @@ def rate(
     divided = lists
     if division is not None and division.shares:
         divided = np.empty((len(lists), len(level.rows)), np.int64)
-    tolerance, n_rows = splitter.tolerance(level), splitter.effective_rows(level)
-    ratings = Ratings(divided, wanted, tolerance, n_rows, splitter.rates_split_info)
+    ratings = Ratings(divided, wanted, splitter.tolerance(level), splitter.rates_split_info)
     if division is not None:
         parents = division.parents_of(wanted if wanted.ndim == 1 else np.logical_or.reduce(wanted))
     most = min(_BLOCK_CELLS, max(_BLOCK_COLUMNS * len(level.rows), _TILE_CELLS))
@@ -148,5 +147,6 @@ def _shared(level: Level, ratings: Ratings, splitter: Splitter) -> dict[str, Any
         "ctree": splitter.ctree, "directions": splitter.directions, "values": table.values,
         "is_category": table.is_category, "entropy": criterion.entropy,
         "poisson": criterion.poisson, "charged": splitter.charged, "ordered": table.is_ordered,
-        "n_rows": ratings.n_rows,
+        "is_uneven": splitter.is_uneven, "emphasis": splitter.emphasis, "targets": level.targets,
+        "n_labels": criterion.n_classes,
     }  # fmt: skip

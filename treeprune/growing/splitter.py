@@ -55,21 +55,18 @@ class Splitter:
     def prepare(self, samples: list[Sample]) -> None:
         """Get ready to grow trees from these samples."""
 
-    def effective_rows(self, level: Level) -> Floats:
-        """Count the rows of equal weight that would be as lucky as each node's rows are."""
-        if not self._has_uneven_luck:
-            return level.size
-        return self.criterion.effective_rows(level, self.emphasis[level.rows])
-
     @cached_property
     def emphasis(self) -> Floats:
         """By row, the factor in its weight that stands for no further rows."""
-        return self.table.data.weights / np.maximum(self.table.data.counts, 1)
+        data = self.table.data
+        if data.row_weights is None and not data.schema.target.counted_class_weights:
+            return data.weights
+        return np.where(data.weights > 0, data.weights / np.maximum(data.counts, 1), 1.0)
 
     @cached_property
-    def _has_uneven_luck(self) -> bool:
-        is_costed = self.criterion.cost_factors is not None
-        return bool(self.charged.any() and (is_costed or np.any(self.emphasis != 1)))
+    def is_uneven(self) -> bool:
+        """Whether weights in the search are anything but numbers of rows."""
+        return self.criterion.cost_factors is not None or bool(np.any(self.emphasis != 1))
 
     def tolerance(self, level: Level) -> Floats:
         """Give each node's margin within which gains tie, so that rounding never decides."""

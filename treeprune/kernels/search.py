@@ -8,6 +8,8 @@ from cython import Py_ssize_t as index
 from cython import bint, double, longlong
 from cython import int as int32
 
+SLOT = cython.declare(cython.const[longlong], 0x7FFFFFFF)
+
 
 @cython.cclass
 class Search:
@@ -22,7 +24,8 @@ class Search:
         weight: double[::1], impurity: double[::1], unweighted: bint, min_leaf: double,
         entropy: bint, poisson: bint, fractional: bint, c45: bint, ctree: bint,
         directions: int32[::1], charged: cython.uchar[::1], ordered: cython.uchar[::1],
-        n_rows: double[::1],
+        is_uneven: bint, emphasis: cython.const[double][:], targets: double[::1],
+        n_labels: index,
     ) -> None:  # fmt: skip
         self.wanted, self.lists, self.tolerance = wanted, lists, tolerance
         self.gains, self.split_infos = gains, split_infos
@@ -35,7 +38,11 @@ class Search:
         # are exposures.
         self.entropy, self.poisson = entropy or poisson, poisson
         self.fractional, self.c45, self.ctree = fractional, c45, ctree
-        self.charged, self.ordered, self.n_rows = charged, ordered, n_rows
+        self.charged, self.ordered = charged, ordered
+        self.is_uneven, self.emphasis = is_uneven, emphasis
+        self.targets, self.has_classes = targets, n_labels > 0
+        # A node's weight in each class: whole, and cut by leverage.
+        self.by_class = np.empty((2, max(n_labels, 1)))
 
     def _enter(self, node: index) -> cython.void:
         """Start on a node. In ctree, a branch also needs a hundredth of its rows."""
@@ -46,8 +53,57 @@ class Search:
     def _charge(self, column: index, node: index, freedom: double) -> cython.void:
         """Take from a column of many levels what so many degrees of freedom gain on pure noise."""
         if self.gain >= 0 and self.charged[column]:
-            luck: double = self.impurity[node] / max(self.n_rows[node] - 1, 1.0)
+            luck: double = self.impurity[node] / max(self._effective_rows(column, node) - 1, 1.0)
             self.gain = max(self.gain - freedom * luck, 0.0)
+
+    def _effective_rows(self, column: index, node: index) -> double:
+        """Count the rows of equal weight on which a column's levels would be as lucky.
+
+        A level fits a row for free as far as the row outweighs the rest of it. So luck is the
+        share of the impurity that goes when each row's weight is cut by that leverage.
+        """
+        if not self.is_uneven:
+            return self.size[node]
+        label: index
+        i: index = self.starts[node]
+        levels: double = 0
+        for label in range(self.by_class.shape[1]):
+            self.by_class[0, label] = self.by_class[1, label] = 0
+        while i < self.starts[node + 1]:
+            end, rank = i, self.lists[column, i] >> 32
+            weight: double = 0
+            while end < self.starts[node + 1] and self.lists[column, end] >> 32 == rank:
+                weight += self.weights[self.lists[column, end] & SLOT]
+                end += 1
+            levels += 1
+            while i < end:
+                slot = self.lists[column, i] & SLOT
+                own = self.emphasis[self.rows[slot]] * self.weights[slot] / self.sizes[slot]
+                mass = self.sizes[slot] if self.poisson else self.weights[slot]
+                label = cython.cast(index, self.targets[slot]) if self.has_classes else 0
+                self.by_class[0, label] += mass
+                leverage: double = own / max(weight - own, 1e-300)
+                self.by_class[1, label] += mass * max(1 - leverage, 0.0)
+                i += 1
+        lost: double = 1 - self._share_kept()
+        # A split in two takes only part of a small luck, but all of a large one.
+        return levels / max(lost * (1 + lost), 1e-300)
+
+    def _share_kept(self) -> double:
+        """Compare the rows of `by_class`: by Gini impurity or, without classes, by weight."""
+        label: index
+        whole: double = 0
+        rest: double = 0
+        whole_pairs: double = 0
+        rest_pairs: double = 0
+        for label in range(self.by_class.shape[1]):
+            whole_pairs += whole * self.by_class[0, label]
+            rest_pairs += rest * self.by_class[1, label]
+            whole += self.by_class[0, label]
+            rest += self.by_class[1, label]
+        if whole_pairs > 0 and rest > 0:  # Gini impurity is twice the pairs over the weight
+            return rest_pairs / rest / (whole_pairs / whole)
+        return rest / max(whole, 1e-300)
 
 
 def first_best(scores: double[:, ::1], tolerance: double[::1]) -> np.ndarray:

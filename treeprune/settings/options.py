@@ -129,8 +129,8 @@ class GrowthOptions(SizeOptions, frozen=True):
     two_valued: Annotated[dict[str, Finite | Literal["best", "half-max"]] | None, about(
         "Columns", "Allow a numeric column one cut: Age=best, Fare=half-max or Fare=30.")] = None
     min_level: Annotated[Whole, about(
-        "Columns", "In a column of over 32 levels, pool those with fewer rows and charge its "
-        "splits for their luck. 0 turns this guard off.")] = 10
+        "Columns", "In a column of over 32 levels, pool those with fewer rows and, but for c45 "
+        "and ctree, charge its splits for their luck. 0 turns this guard off.")] = 10
     algorithm: Annotated[str, about(
         "Growth", "How to grow the tree.", among=ALGORITHMS)] = "cart"
     criterion: Annotated[CriterionName | None, about(

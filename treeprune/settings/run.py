@@ -93,7 +93,7 @@ class Settings(Options, frozen=True):
     explain: Annotated[bool, about(
         "Output", "Give the reason for each decision or prediction.")] = False
     by_leaf: Annotated[bool, about(
-        "Output", "Give training and held-out figures for each leaf, riskiest first.")] = False
+        "Output", "Give training and held-out figures for each leaf.")] = False
     node: Annotated[Whole | None, about(
         "Output", "The id of the node to start from. Default: the root.")] = None
     depth: Annotated[Whole | None, about(

@@ -30,11 +30,15 @@ def candidate_sections(result: NodeSplits) -> Iterator[RenderableType]:
             marks.append("tie" if tied else "best")
         cells = [texts[at] for texts in figures.values()]
         rows.append([candidate.column, candidate_text(candidate.split), *cells, ", ".join(marks)])
-    node = result.node
+    node, notes = result.node, []
+    if "luck" in figures:
+        notes.append("Luck is what so many levels would gain on noise. It is taken from the gain.")
+    if tied:
+        notes.append("A tie goes to the column listed first.")
     yield section(
         f"Node {node.id}: {number(node.weight)} rows, {name} {shown(result.impurity)}",
         table(["column", "split", *figures, ""], rows, labels=2),
-        note="A tie goes to the column listed first." if tied else "",
+        note=" ".join(notes),
     )
 
 
@@ -44,10 +48,15 @@ def _figures(result: NodeSplits, shown: Callable[[float | None], str]) -> dict[s
     if any(own.p_value is not None for own in found):
         return {"p-value": [p_text(own.p_value) for own in found]}
     figures = {"gain": [own.gain for own in found]}
+    if any(own.luck is not None for own in found):
+        figures["luck"] = [own.luck for own in found]
     if result.criterion == "entropy":
         figures["split info"] = [own.split_info for own in found]
         figures["gain ratio"] = [own.gain_ratio for own in found]
     else:
-        after = [None if own.gain is None else result.impurity - own.gain for own in found]
+        after = [
+            None if own.gain is None else max(result.impurity - own.gain - (own.luck or 0), 0)
+            for own in found
+        ]
         figures[f"{_NAMES[result.criterion]} after"] = after
     return {name: list(map(shown, values)) for name, values in figures.items()}

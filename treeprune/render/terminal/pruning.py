@@ -56,7 +56,9 @@ def _summary_rows(result: Run) -> tuple[list[str], list[list[str]]]:
         figures = [_figures(summary.scores[part], result) for summary in summaries]
         for at, name in enumerate(figures[-1]):
             count = f" ({counted(score.rows, 'row')})" if at == 0 else ""
-            rows.append([f"{part} {name}{count}", *(shown[name] for shown in figures)])
+            cells = [shown[name] for shown in figures]
+            if at == 0 or set(cells) != {number(None)}:
+                rows.append([f"{part} {name}{count}", *cells])
     return ["", *(("before", "after") if result.before else ("tree",))], rows
 
 
