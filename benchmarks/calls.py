@@ -4,6 +4,7 @@ Usage: python -m benchmarks.calls small | amounts EXPORT.csv
 """
 
 import json
+import logging
 import sys
 from functools import partial
 from pathlib import Path
@@ -47,4 +48,5 @@ def amounts(path):
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     print(json.dumps(dict(small()) if sys.argv[1] == "small" else amounts(sys.argv[2])))
