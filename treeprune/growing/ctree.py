@@ -79,11 +79,10 @@ class _Scores(Criterion):
             return level.targets
         expected = exposures[level.rows]
         if self._data.durations is None:  # log-rank scores keep the rate of all training rows, 1
-            node = level.node
             events, units = (
-                np.bincount(node, level.sizes * own) for own in (level.targets, expected)
+                np.bincount(level.node, level.sizes * own) for own in (level.targets, expected)
             )
-            expected = expected * (events / np.where(units, units, 1))[node]
+            expected = expected * (events / np.where(units, units, 1))[level.node]
         return level.targets - expected
 
     def sum_up(self, level: Level) -> None:

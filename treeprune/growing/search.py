@@ -117,15 +117,15 @@ def _own(kind: NewSearch, level: Level, ratings: Ratings, splitter: Splitter) ->
 
 def _cut_search(level: Level, ratings: Ratings, splitter: Splitter) -> CutSearch:
     return CutSearch(
-        ratings.cuts, level.totals, splitter.resolution, level.xlogx_table,
-        level.criterion.n_classes, splitter.rates_all, **_shared(level, ratings, splitter),
+        ratings.cuts, level.totals, splitter.resolution, level.xlogx_table, splitter.rates_all,
+        **_shared(level, ratings, splitter),
     )  # fmt: skip
 
 
 def _category_search(level: Level, ratings: Ratings, splitter: Splitter) -> CategorySearch:
     return CategorySearch(
-        splitter.multiway, splitter.table.most_codes, level.criterion.n_classes,
-        splitter.rates_all, splitter.orderings, **_shared(level, ratings, splitter),
+        splitter.multiway, splitter.table.most_codes, splitter.rates_all, splitter.orderings,
+        **_shared(level, ratings, splitter),
     )  # fmt: skip
 
 
@@ -148,5 +148,5 @@ def _shared(level: Level, ratings: Ratings, splitter: Splitter) -> dict[str, Any
         "is_category": table.is_category, "entropy": criterion.entropy,
         "poisson": criterion.poisson, "charged": splitter.charged, "ordered": table.is_ordered,
         "is_uneven": splitter.is_uneven, "emphasis": splitter.emphasis, "targets": level.targets,
-        "n_labels": criterion.n_classes,
+        "n_classes": criterion.n_classes,
     }  # fmt: skip

@@ -60,7 +60,7 @@ class Splitter:
         """By row, the factor in its weight that stands for no further rows."""
         data = self.table.data
         if data.row_weights is None and not data.schema.target.counted_class_weights:
-            return data.weights
+            return data.weights  # all ones, so a large table needs no second array
         return np.where(data.weights > 0, data.weights / np.maximum(data.counts, 1), 1.0)
 
     @cached_property

@@ -66,14 +66,14 @@ class CategorySearch(Search):
     unsplit: double
 
     def __init__(
-        self, multiway: bint, most_codes: index, n_classes: index, rates_all: bint,
-        orderings: index, **shared: np.ndarray | float,
+        self, multiway: bint, most_codes: index, rates_all: bint, orderings: index,
+        **shared: np.ndarray | float,
     ) -> None:  # fmt: skip
         Search.__init__(self, **shared)
         self.multiway, self.rates_all, self.orderings = multiway, rates_all, orderings
-        room = max(most_codes, n_classes) + 16
-        self.tallies = np.empty((GROUPS + room, CHANNELS + max(n_classes, 1)))
-        self.held = np.empty((room, max(n_classes, 1)), np.int32)
+        room = max(most_codes, self.n_classes) + 16
+        self.tallies = np.empty((GROUPS + room, CHANNELS + max(self.n_classes, 1)))
+        self.held = np.empty((room, max(self.n_classes, 1)), np.int32)
         self.ends, self.keys, self.terms = np.empty(room, np.int64), np.empty(room), np.empty(room)
         self.sides, self.order, self.classes, self.n_held = np.empty((4, room), np.int32)
 

@@ -59,7 +59,6 @@ class CutSearch(Search):
     bars: double[::1]
     rates_all: bint
     whole: bint
-    n_classes: index
 
     # Tallies for the node and column at hand, and the best cut so far.
     total: double[::1]
@@ -79,14 +78,14 @@ class CutSearch(Search):
 
     def __init__(
         self, cuts: int32[:, ::1], totals: double[::1], resolution: double[::1],
-        xlogx_table: double[::1], n_classes: index, rates_all: bint, **shared: np.ndarray | float,
+        xlogx_table: double[::1], rates_all: bint, **shared: np.ndarray | float,
     ) -> None:  # fmt: skip
         Search.__init__(self, **shared)
         self.cuts, self.totals, self.resolution = cuts, totals, resolution
         self.bars, self.rates_all = -np.sign(shared["impurity"]), rates_all
-        self.xlogx_table, self.whole, self.n_classes = xlogx_table, len(xlogx_table) > 0, n_classes
+        self.xlogx_table, self.whole = xlogx_table, len(xlogx_table) > 0
         # Padded, so that two threads' tallies never share a cache line.
-        self.total, self.gaps, self.left, self.terms = np.empty((4, n_classes + 16))
+        self.total, self.gaps, self.left, self.terms = np.empty((4, self.n_classes + 16))
 
     def rate(self, first: index, stop: index, first_node: index, stop_node: index) -> None:
         """Record the best cut of its columns in one range at the nodes in another.

@@ -9,11 +9,11 @@ cdef class Search:
 
     cdef long long[::1] starts
     cdef int[::1] rows, channels, width, directions
-    cdef double[::1] sizes, weights, amounts, size, weight, impurity, tolerance
-    cdef double[::1] targets
+    cdef double[::1] sizes, weights, amounts, size, weight, impurity, tolerance, targets
     cdef const double[:] emphasis
 
-    cdef bint unweighted, entropy, poisson, fractional, c45, ctree, is_uneven, has_classes
+    cdef bint unweighted, entropy, poisson, fractional, c45, ctree, is_uneven
+    cdef Py_ssize_t n_classes
     cdef double least_leaf, min_leaf, slack, gain
 
     cdef void _enter(self, Py_ssize_t node) noexcept nogil

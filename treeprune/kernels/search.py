@@ -1,6 +1,6 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, infer_types=True
-"""What the numeric and categorical searches share: their state, and the choice of a column."""
+"""What the numeric and categorical searches share: state, luck, and the choice of a column."""
 
 import cython
 import numpy as np
@@ -25,7 +25,7 @@ class Search:
         entropy: bint, poisson: bint, fractional: bint, c45: bint, ctree: bint,
         directions: int32[::1], charged: cython.uchar[::1], ordered: cython.uchar[::1],
         is_uneven: bint, emphasis: cython.const[double][:], targets: double[::1],
-        n_labels: index,
+        n_classes: index,
     ) -> None:  # fmt: skip
         self.wanted, self.lists, self.tolerance = wanted, lists, tolerance
         self.gains, self.split_infos = gains, split_infos
@@ -40,9 +40,9 @@ class Search:
         self.fractional, self.c45, self.ctree = fractional, c45, ctree
         self.charged, self.ordered = charged, ordered
         self.is_uneven, self.emphasis = is_uneven, emphasis
-        self.targets, self.has_classes = targets, n_labels > 0
+        self.targets, self.n_classes = targets, n_classes
         # A node's weight in each class: whole, and cut by leverage.
-        self.by_class = np.empty((2, max(n_labels, 1)))
+        self.by_class = np.empty((2, max(n_classes, 1)))
 
     def _enter(self, node: index) -> cython.void:
         """Start on a node. In ctree, a branch also needs a hundredth of its rows."""
@@ -80,7 +80,7 @@ class Search:
                 slot = self.lists[column, i] & SLOT
                 own = self.emphasis[self.rows[slot]] * self.weights[slot] / self.sizes[slot]
                 mass = self.sizes[slot] if self.poisson else self.weights[slot]
-                label = cython.cast(index, self.targets[slot]) if self.has_classes else 0
+                label = cython.cast(index, self.targets[slot]) if self.n_classes else 0
                 self.by_class[0, label] += mass
                 leverage: double = own / max(weight - own, 1e-300)
                 self.by_class[1, label] += mass * max(1 - leverage, 0.0)
