@@ -207,7 +207,7 @@ def rare_events(seed, rows, telling):
     """One row in twenty is an event. The 300 shops matter only if they are `telling`."""
     random = np.random.default_rng(seed)
     (a, b, noise), shops = random.standard_normal((3, rows)), random.integers(300, size=rows)
-    risk = a + b / 2 + noise + telling * (shops % 2 - 0.5) * 2
+    risk = a + b / 2 + noise + telling * (shops % 2 - 0.75) * 2
     names = map("s{}".format, shops)
     return table(a=a, b=b, shop=names, size=random.lognormal(6, 0.7, rows), y=risk > 2.5)
 

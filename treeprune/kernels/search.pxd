@@ -19,4 +19,5 @@ cdef class Search:
     cdef void _enter(self, Py_ssize_t node) noexcept nogil
     cdef void _charge(self, Py_ssize_t column, Py_ssize_t node, double freedom) noexcept nogil
     cdef double _effective_rows(self, Py_ssize_t column, Py_ssize_t node) noexcept nogil
+    cdef double _kish_size(self) noexcept nogil
     cdef double _share_kept(self) noexcept nogil

@@ -9,6 +9,10 @@ from cython import bint, double, longlong
 from cython import int as int32
 
 SLOT = cython.declare(cython.const[longlong], 0x7FFFFFFF)
+# The rows of `by_class`.
+WHOLE = cython.declare(cython.const[index], 0)
+REST = cython.declare(cython.const[index], 1)
+SQUARES = cython.declare(cython.const[index], 2)
 
 
 @cython.cclass
@@ -41,8 +45,8 @@ class Search:
         self.charged, self.ordered = charged, ordered
         self.is_uneven, self.emphasis = is_uneven, emphasis
         self.targets, self.n_classes = targets, n_classes
-        # A node's weight in each class: whole, and cut by leverage.
-        self.by_class = np.empty((2, max(n_classes, 1)))
+        # A node's weight in each class: whole, cut by leverage, and times each row's own.
+        self.by_class = np.empty((3, max(n_classes, 1)))
 
     def _enter(self, node: index) -> cython.void:
         """Start on a node. In ctree, a branch also needs a hundredth of its rows."""
@@ -68,7 +72,8 @@ class Search:
         i: index = self.starts[node]
         levels: double = 0
         for label in range(self.by_class.shape[1]):
-            self.by_class[0, label] = self.by_class[1, label] = 0
+            self.by_class[WHOLE, label] = self.by_class[REST, label] = 0
+            self.by_class[SQUARES, label] = 0
         while i < self.starts[node + 1]:
             end, rank = i, self.lists[column, i] >> 32
             weight: double = 0
@@ -78,29 +83,52 @@ class Search:
             levels += 1
             while i < end:
                 slot = self.lists[column, i] & SLOT
-                own = self.emphasis[self.rows[slot]] * self.weights[slot] / self.sizes[slot]
+                per_size = self.emphasis[self.rows[slot]] / self.sizes[slot]
+                own = per_size * self.weights[slot]
                 mass = self.sizes[slot] if self.poisson else self.weights[slot]
                 label = cython.cast(index, self.targets[slot]) if self.n_classes else 0
-                self.by_class[0, label] += mass
+                self.by_class[WHOLE, label] += mass
                 leverage: double = own / max(weight - own, 1e-300)
-                self.by_class[1, label] += mass * max(1 - leverage, 0.0)
+                self.by_class[REST, label] += mass * max(1 - leverage, 0.0)
+                self.by_class[SQUARES, label] += mass * mass * per_size
                 i += 1
         lost: double = 1 - self._share_kept()
         # A split in two takes only part of a small luck, but all of a large one.
-        return levels / max(lost * (1 + lost), 1e-300)
+        by_leverage: double = levels / max(lost * (1 + lost), 1e-300)
+        # Each overrates luck somewhere: this in small levels, and Kish's if few rows are heavy.
+        return max(by_leverage, self._kish_size())
+
+    def _kish_size(self) -> double:
+        """Give Kish's size, or less if the heavy rows are the minority, where most luck lies."""
+        label: index
+        whole: double = 0
+        squares: double = 0
+        purity: double = 0
+        error_squares: double = 0
+        for label in range(self.by_class.shape[1]):
+            whole += self.by_class[WHOLE, label]
+            squares += self.by_class[SQUARES, label]
+            purity += self.by_class[WHOLE, label] * self.by_class[WHOLE, label]
+        if not squares:
+            return 0.0
+        purity /= whole * whole
+        for label in range(self.by_class.shape[1]):
+            error: double = 1 - 2 * self.by_class[WHOLE, label] / whole + purity
+            error_squares += self.by_class[SQUARES, label] * error
+        return whole * whole / max(squares, error_squares / max(1 - purity, 1e-12))
 
     def _share_kept(self) -> double:
-        """Compare the rows of `by_class`: by Gini impurity or, without classes, by weight."""
+        """Give the share of the Gini impurity or, without classes, of the weight that is left."""
         label: index
         whole: double = 0
         rest: double = 0
         whole_pairs: double = 0
         rest_pairs: double = 0
         for label in range(self.by_class.shape[1]):
-            whole_pairs += whole * self.by_class[0, label]
-            rest_pairs += rest * self.by_class[1, label]
-            whole += self.by_class[0, label]
-            rest += self.by_class[1, label]
+            whole_pairs += whole * self.by_class[WHOLE, label]
+            rest_pairs += rest * self.by_class[REST, label]
+            whole += self.by_class[WHOLE, label]
+            rest += self.by_class[REST, label]
         if whole_pairs > 0 and rest > 0:  # Gini impurity is twice the pairs over the weight
             return rest_pairs / rest / (whole_pairs / whole)
         return rest / max(whole, 1e-300)
